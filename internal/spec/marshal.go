@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -44,9 +45,7 @@ func nodeOf(doc any) (*yaml.Node, error) {
 }
 
 func setStyle(node *yaml.Node) {
-	// Block text suits PEM, but does not keep every arrangement of spaces and line ends.
-	isPEM := strings.HasPrefix(node.Value, "-----")
-	if node.Value == "<<" || oddSpace.MatchString(node.Value) || strings.Contains(node.Value, "\n") && !isPEM {
+	if needsQuotes(node.Value) {
 		node.Style = yaml.DoubleQuotedStyle
 	}
 	for _, child := range node.Content {
@@ -55,4 +54,12 @@ func setStyle(node *yaml.Node) {
 		}
 		setStyle(child)
 	}
+}
+
+// needsQuotes leaves block text to PEM: it does not keep every arrangement of invisible characters.
+func needsQuotes(value string) bool {
+	if strings.HasPrefix(value, "-----BEGIN") {
+		value = strings.ReplaceAll(value, "\n", "")
+	}
+	return value == "<<" || strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsPrint(r) })
 }
