@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding"
@@ -27,7 +25,6 @@ var (
 	errTooMany  = fmt.Errorf("there are more than %d values, counting each use of an alias", maxValues)
 	errTooLarge = fmt.Errorf("the input is larger than %d MiB, counting each use of an alias", MaxInputBytes>>20)
 
-	yamlError = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
 	// oddSpace finds spaces from web pages and word processors where YAML needs plain ones.
 	oddSpace = regexp.MustCompile(`(?m)^ *(?:-|[\w-]+:)? *([\x{a0}\x{2000}-\x{200b}\x{202f}\x{3000}])`)
 )
@@ -77,26 +74,6 @@ func yamlNodes(text []byte) ([]*yaml.Node, Problems) {
 			return roots, Problems{syntaxProblem(err, text)}
 		}
 		roots = append(roots, document.Content...)
-	}
-}
-
-func syntaxProblem(err error, text []byte) Problem {
-	parts := yamlError.FindStringSubmatch(err.Error())
-	if parts == nil {
-		return Problem{Message: "not valid YAML or JSON"}
-	}
-	line, _ := strconv.Atoi(parts[1])
-	switch cause := parts[2]; {
-	case strings.HasPrefix(cause, "unknown anchor '"):
-		// The library quotes the anchor, which may be a password that starts with *.
-		anchor, _, _ := strings.Cut(strings.TrimPrefix(cause, "unknown anchor '"), "'")
-		line = lineAt(text, max(0, bytes.Index(text, []byte("*"+anchor))))
-		return Problem{Line: line, Message: "YAML reads a value that starts with * as an alias; put it in quotes"}
-	case strings.Contains(cause, "max depth"):
-		return Problem{Line: line, Message: errTooDeep.Error()}
-	default:
-		return Problem{Line: max(line, 1), Message: "not valid YAML or JSON, here or just below: " + cause +
-			"; indent with spaces, and put quotes around a value that holds any of * : # @ % { } [ ]"}
 	}
 }
 

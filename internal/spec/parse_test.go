@@ -87,6 +87,8 @@ func TestMistakesNameTheirCause(t *testing.T) {
 		jobYAML + "on_error: park":                                  "not supported",
 		jobYAML + connectionYAML:                                    "separate documents with a line of ---",
 		jobYAML + "---\n" + jobYAML:                                 `line 14: Job "replica" is already defined on line 1`,
+		"```yaml\n" + jobYAML + "```":                               "line 1: a Markdown code fence",
+		"{\n// note\n\"kind\": \"Job\"}":                            "line 2: // does not start a comment",
 		"name: x":                                                   "kind: is required",
 		"hello":                                                     "a document is a map",
 	} {
