@@ -57,7 +57,7 @@ func checkCertificate(found *Problems, field, text string) bool {
 func (c *Connection) inlineTLSFiles(readFile func(string) ([]byte, error)) error {
 	given, err := readSettings(c.URL)
 	if err != nil || readFile == nil {
-		return nil //nolint:nilerr // Validate reports it.
+		return nil
 	}
 	t := c.tls()
 	for _, option := range []struct {
