@@ -22,13 +22,13 @@ func sentConnection(t *testing.T, request string) spec.Connection {
 }
 
 func TestValidateReadsFilesDirectoriesAndStandardInput(t *testing.T) {
-	inDirectoryWith(t, map[string]string{"a,b/deep/c.YML": connectionYAML, "a,b/notes.txt": "x", "a,b/.git/x.yaml": "x"})
-	got := tailrace(t, jobYAML, "validate", "-f", "a,b", "-f", "./a,b/deep/c.YML", "-f", "-")
+	inDirectoryWith(t, map[string]string{"a,b/deep/c.YML": sampleConnection, "a,b/notes.txt": "x", "a,b/.git/x.yaml": "x"})
+	got := tailrace(t, sampleJob, "validate", "-f", "a,b", "-f", "./a,b/deep/c.YML", "-f", "-")
 	assert.Equal(t, outcome{stdout: "connection shop is valid\njob replica is valid\n"}, got)
 }
 
 func TestProblemsNameFileAndLine(t *testing.T) {
-	inDirectoryWith(t, map[string]string{"a.yaml": jobYAML, "b.yaml": jobYAML, "c.yaml": connectionYAML + "password: ${env:NO_SUCH}\nusr: x"})
+	inDirectoryWith(t, map[string]string{"a.yaml": sampleJob, "b.yaml": sampleJob, "c.yaml": sampleConnection + "password: ${env:NO_SUCH}\nusr: x"})
 	assert.Equal(t, outcome{code: 1, stderr: `error: b.yaml, line 1: job replica is already defined at a.yaml, line 1
        c.yaml, line 4: password: the environment variable NO_SUCH is not set
        c.yaml, line 5: usr: unknown field; the nearest known field is "user"
@@ -44,7 +44,7 @@ func TestPruneRefusesAnEmptyInput(t *testing.T) {
 func TestVariablesStayTextAndFileReferencesAreLeft(t *testing.T) {
 	requests := serve(t, http.StatusOK, report.Applied{OK: true})
 	t.Setenv("SECRET", "a: #b\n${env:HOME}")
-	got := tailrace(t, connectionYAML+"password: ${env:SECRET}|${file:x}|$${env:Y}", "apply", "-f", "-")
+	got := tailrace(t, sampleConnection+"password: ${env:SECRET}|${file:x}|$${env:Y}", "apply", "-f", "-")
 	require.Equal(t, outcome{}, got)
 	assert.Equal(t, "a: #b\n${env:HOME}|${file:x}|${env:Y}", sentConnection(t, <-requests).Password)
 }
@@ -80,7 +80,7 @@ job replica refused
   fail  wal_level: it is replica
         fix: ALTER SYSTEM SET wal_level = logical;
              -- then restart
-`, "error: a check failed, so nothing was saved\n"}, tailrace(t, jobYAML, "apply", "-f", "-"))
+`, "error: a check failed, so nothing was saved\n"}, tailrace(t, sampleJob, "apply", "-f", "-"))
 }
 
 func TestADryRunShowsThePlan(t *testing.T) {
@@ -117,6 +117,6 @@ func TestADryRunShowsThePlan(t *testing.T) {
     CREATE SCHEMA shop;
 
 Dry run: nothing was changed.
-`}, tailrace(t, jobYAML, "apply", "-f", "-"))
+`}, tailrace(t, sampleJob, "apply", "-f", "-"))
 	assert.Contains(t, <-requests, `"dry_run":true`)
 }

@@ -35,12 +35,12 @@ func TestCommandsCallTheirEndpoints(t *testing.T) {
 }
 
 func TestGetPrintsYAMLThatCanBeApplied(t *testing.T) {
-	documents, err := spec.Parse([]byte(jobYAML))
+	documents, err := spec.Parse([]byte(sampleJob))
 	require.NoError(t, err)
 	serve(t, http.StatusOK, documents)
-	assert.Equal(t, outcome{stdout: jobYAML}, tailrace(t, "", "get", "jobs", "-o", "yaml"))
+	assert.Equal(t, outcome{stdout: sampleJob}, tailrace(t, "", "get", "jobs", "-o", "yaml"))
 	serve(t, http.StatusOK, documents[0])
-	assert.Equal(t, outcome{stdout: jobYAML}, tailrace(t, "", "get", "job", "replica", "-o", "yaml"))
+	assert.Equal(t, outcome{stdout: sampleJob}, tailrace(t, "", "get", "job", "replica", "-o", "yaml"))
 }
 
 func TestVerifyTellsDifferentFromUncompared(t *testing.T) {

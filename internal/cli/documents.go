@@ -46,7 +46,7 @@ func (l *loader) loadInput(path string) {
 		return
 	}
 	documents, err := spec.Parser{Expand: expandEnv, ReadFile: readerBeside(path)}.Parse(data)
-	problems, _ := errors.AsType[spec.Problems](err)
+	problems, _ := errors.AsType[spec.FieldErrors](err)
 	for _, problem := range problems {
 		where := place(path, problem.Line)
 		problem.Line = 0

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	connectionYAML = "kind: Connection\nname: shop\nurl: postgres://cdc@db/shop\n"
-	jobYAML        = "kind: Job\nname: replica\nsource:\n  type: cdc\n  connection: shop\ntarget:\n  type: sql\n  connection: warehouse\n"
+	sampleConnection = "kind: Connection\nname: shop\nurl: postgres://cdc@db/shop\n"
+	sampleJob        = "kind: Job\nname: replica\nsource:\n  type: cdc\n  connection: shop\ntarget:\n  type: sql\n  connection: warehouse\n"
 )
 
 type outcome struct {

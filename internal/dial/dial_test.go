@@ -88,9 +88,9 @@ func TestNothingComesFromTheServersMachine(t *testing.T) {
 func TestLinkLocalAddressesAreRefused(t *testing.T) {
 	var d Dialer
 	for _, address := range []string{"169.254.0.7:5432", "[::ffff:169.254.0.7]:5432", "[fe80::7%eth0]:5432"} {
-		assert.ErrorContains(t, d.checkAddress(address), "link-local")
+		require.ErrorContains(t, d.checkAddress(address), "link-local")
 	}
-	assert.ErrorContains(t, d.checkAddress("/some/socket"), "not a TCP address")
+	require.ErrorContains(t, d.checkAddress("/some/socket"), "not a TCP address")
 	assert.NoError(t, d.checkAddress("10.0.0.7:5432"))
 }
 
@@ -102,5 +102,5 @@ func TestTheCheckSeesTheResolvedAddress(t *testing.T) {
 
 func TestACertificateNeedsItsKey(t *testing.T) {
 	_, err := new(Dialer).Postgres(spec.Connection{Name: "c", URL: "postgres://me@db", TLS: &spec.TLS{Cert: newIdentity(t).cert}})
-	assert.ErrorContains(t, err, `connection "c": tls.cert and tls.key must be`)
+	require.ErrorContains(t, err, `connection "c": tls.cert and tls.key must be`)
 }

@@ -40,7 +40,7 @@ func (i identity) serverConfig(t *testing.T) *tls.Config {
 
 // startServer speaks PostgreSQL's handshake, and reports how the client arrived in the parameter "transport".
 func startServer(t *testing.T, config *tls.Config) (port string) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, listener.Close()) })
 	go func() {

@@ -8,11 +8,11 @@ import (
 	"strings"
 )
 
-// Validate makes the checks that need no database. Its error is Problems.
+// Validate makes the checks that need no database. Its error is FieldErrors.
 func (c Connection) Validate() error { return c.problems().orNil() }
 
-func (c Connection) problems() Problems {
-	var found Problems
+func (c Connection) problems() FieldErrors {
+	var found FieldErrors
 	found.check("kind", choices{supported: []string{KindConnection}}.check(c.Kind))
 	found.check("name", checkDocumentName(c.Name))
 	if _, err := c.Endpoint(); !refersToFile(c.URL) {
@@ -32,7 +32,7 @@ func refersToFile(value string) bool { return strings.Contains(value, "${file:")
 func (c Connection) Normalize() (Connection, error) {
 	endpoint, err := c.Endpoint()
 	if err != nil {
-		return Connection{}, Problems{{Field: "url", Message: err.Error()}}
+		return Connection{}, FieldErrors{{Field: "url", Message: err.Error()}}
 	}
 	c.Kind, c.URL, c.User, c.Password = KindConnection, endpoint.url(), "", endpoint.Password
 	c.setTLS(c.tls())

@@ -71,8 +71,8 @@ func TestBadURLsAreRefusedWithoutTheirPassword(t *testing.T) {
 		assert.NotContains(t, err.Error(), "hunter2")
 		assert.Empty(t, c.Redacted().URL)
 	}
-	assert.ErrorContains(t, Connection{Name: "c", URL: "postgres://a@db", User: "b"}.Validate(), "user is given twice")
-	assert.ErrorContains(t, Connection{Name: "c", URL: "postgres://a@db", TLS: &TLS{CA: "ca.pem"}}.Validate(), "not a file name")
+	require.ErrorContains(t, Connection{Name: "c", URL: "postgres://a@db", User: "b"}.Validate(), "user is given twice")
+	require.ErrorContains(t, Connection{Name: "c", URL: "postgres://a@db", TLS: &TLS{CA: "ca.pem"}}.Validate(), "not a file name")
 }
 
 func TestSecretsAreKeptOnlyForTheSameLogin(t *testing.T) {
@@ -92,7 +92,7 @@ func TestSecretsAreKeptOnlyForTheSameLogin(t *testing.T) {
 	for _, moved := range []string{"you@db/shop", "me@other/shop", "me@db:1/shop", "me@db,other/shop", "me@db/other", "me@db/shop?host=other"} {
 		shown.URL = "postgres://" + moved
 		_, err = shown.KeepSecrets(stored)
-		assert.ErrorContains(t, err, "give the password and tls.key again", moved)
+		require.ErrorContains(t, err, "give the password and tls.key again", moved)
 	}
 	given, err := Connection{Name: "c", URL: "postgres://me:new@other/shop"}.KeepSecrets(stored)
 	require.NoError(t, err)

@@ -14,7 +14,7 @@ import (
 type decoder struct {
 	expand   func(string) (string, error)
 	lines    map[string]int
-	problems Problems
+	problems FieldErrors
 }
 
 func newDecoder(expand func(string) (string, error)) *decoder {
@@ -23,15 +23,15 @@ func newDecoder(expand func(string) (string, error)) *decoder {
 
 func (d *decoder) fail(node *yaml.Node, field, format string, args ...any) {
 	if len(d.problems) <= maxProblems {
-		d.problems = append(d.problems, Problem{Line: node.Line, Field: field, Message: fmt.Sprintf(format, args...)})
+		d.problems = append(d.problems, FieldError{Line: node.Line, Field: field, Message: fmt.Sprintf(format, args...)})
 	}
 }
 
 // addValidation gives problems their lines, and leaves out those that only follow from an earlier one.
-func (d *decoder) addValidation(found Problems) {
+func (d *decoder) addValidation(found FieldErrors) {
 	earlier := d.problems
 	for _, p := range found {
-		follows := slices.ContainsFunc(earlier, func(e Problem) bool { return strings.HasPrefix(p.Field+".", e.Field+".") })
+		follows := slices.ContainsFunc(earlier, func(e FieldError) bool { return strings.HasPrefix(p.Field+".", e.Field+".") })
 		if !follows {
 			p.Line = d.lineOf(p.Field)
 			d.problems = append(d.problems, p)

@@ -25,11 +25,11 @@ var (
 	sizePattern = regexp.MustCompile(`^(\d+(?:\.\d+)?)[\s\pZ]*(b|[kmgt]i?b)$`)
 )
 
-// Validate makes the checks that need no database. Its error is Problems.
+// Validate makes the checks that need no database. Its error is FieldErrors.
 func (j Job) Validate() error { return j.problems().orNil() }
 
-func (j Job) problems() Problems {
-	var found Problems
+func (j Job) problems() FieldErrors {
+	var found FieldErrors
 	found.check("kind", choices{supported: []string{KindJob}}.check(j.Kind))
 	found.check("name", checkDocumentName(j.Name))
 	j.Source.validate(&found)
@@ -44,7 +44,7 @@ func (j Job) problems() Problems {
 	return found
 }
 
-func (s Source) validate(found *Problems) {
+func (s Source) validate(found *FieldErrors) {
 	found.check("source.type", sourceTypes.require(s.Type))
 	found.check("source.connection", checkDocumentName(s.Connection))
 	if s.Publication != "" {
@@ -60,7 +60,7 @@ func (s Source) validate(found *Problems) {
 	found.check("source.max_retained_wal", err)
 }
 
-func (t Target) validate(found *Problems) {
+func (t Target) validate(found *FieldErrors) {
 	found.check("target.type", targetTypes.require(t.Type))
 	found.check("target.connection", checkDocumentName(t.Connection))
 	found.check("target.mode", targetModes.check(t.Mode))

@@ -42,7 +42,7 @@ type keylessRule struct {
 }
 
 // compile puts the most specific rule first. The order in the document cannot decide: JSON does not keep it.
-func (k Keyless) compile(found *Problems) []keylessRule {
+func (k Keyless) compile(found *FieldErrors) []keylessRule {
 	found.check("source.keyless", keylessChoices.check(string(k.Default)))
 	var rules []keylessRule
 	for _, text := range slices.Sorted(maps.Keys(k.Tables)) {

@@ -30,16 +30,16 @@ var (
 )
 
 // readNodes returns one node for each document that is not empty. A top-level list is a list of documents.
-func readNodes(data []byte) ([]*yaml.Node, Problems) {
+func readNodes(data []byte) ([]*yaml.Node, FieldErrors) {
 	if len(data) > MaxInputBytes {
-		return nil, Problems{{Message: fmt.Sprintf("the input is larger than %d MiB", MaxInputBytes>>20)}}
+		return nil, FieldErrors{{Message: fmt.Sprintf("the input is larger than %d MiB", MaxInputBytes>>20)}}
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
 	if err != nil {
-		return nil, Problems{{Line: lineAt(text, len(text)), Message: "the text is not UTF-8; save the file as UTF-8"}}
+		return nil, FieldErrors{{Line: lineAt(text, len(text)), Message: "the text is not UTF-8; save the file as UTF-8"}}
 	}
 	roots, err := jsonNodes(text)
-	var found Problems
+	var found FieldErrors
 	if err != nil {
 		roots, found = yamlNodes(text)
 	}
@@ -48,7 +48,7 @@ func readNodes(data []byte) ([]*yaml.Node, Problems) {
 	for _, root := range roots {
 		switch err := left.spend(root, 0); {
 		case err != nil:
-			return nil, Problems{{Line: root.Line, Message: err.Error()}}
+			return nil, FieldErrors{{Line: root.Line, Message: err.Error()}}
 		case root.Kind == yaml.SequenceNode:
 			documents = append(documents, root.Content...)
 		case !isNull(root):
@@ -59,11 +59,11 @@ func readNodes(data []byte) ([]*yaml.Node, Problems) {
 }
 
 // yamlNodes returns the documents before a syntax error too, so that their problems are reported with it.
-func yamlNodes(text []byte) ([]*yaml.Node, Problems) {
+func yamlNodes(text []byte) ([]*yaml.Node, FieldErrors) {
 	if at := oddSpace.FindSubmatchIndex(text); at != nil {
 		space := []rune(string(text[at[2]:at[3]]))[0]
 		message := fmt.Sprintf("a no-break or other special space (%U) stands where YAML needs a plain one; retype the spaces", space)
-		return nil, Problems{{Line: lineAt(text, at[2]), Message: message}}
+		return nil, FieldErrors{{Line: lineAt(text, at[2]), Message: message}}
 	}
 	var roots []*yaml.Node
 	for stream := yaml.NewDecoder(bytes.NewReader(text)); ; {
@@ -71,7 +71,7 @@ func yamlNodes(text []byte) ([]*yaml.Node, Problems) {
 		if err := stream.Decode(&document); errors.Is(err, io.EOF) {
 			return roots, nil
 		} else if err != nil {
-			return roots, Problems{syntaxProblem(err, text)}
+			return roots, FieldErrors{syntaxProblem(err, text)}
 		}
 		roots = append(roots, document.Content...)
 	}

@@ -43,7 +43,7 @@ func (d Document) MarshalJSON() ([]byte, error) {
 	return json.Marshal(d.Job)
 }
 
-// Parse reads and validates YAML or JSON documents. Its error is Problems, and never repeats a password.
+// Parse reads and validates YAML or JSON documents. Its error is FieldErrors, and never repeats a password.
 func Parse(data []byte) ([]Document, error) { return Parser{}.Parse(data) }
 
 // Parser is Parse with access to the machine on which the documents were written. A server uses the zero value.
@@ -62,26 +62,26 @@ func (p Parser) Parse(data []byte) ([]Document, error) {
 	for _, node := range nodes {
 		document, problems := p.parseDocument(node)
 		if found = append(found, problems...); len(found) > maxProblems {
-			return nil, append(found[:maxProblems], Problem{Message: "there are more problems; these are the first"})
+			return nil, append(found[:maxProblems], FieldError{Message: "there are more problems; these are the first"})
 		}
 		if len(problems) > 0 {
 			continue
 		}
 		key := [2]string{document.Kind(), document.Name()}
 		if first, repeated := firstLines[key]; repeated {
-			found = append(found, Problem{Line: node.Line, Message: fmt.Sprintf("%s %q is already defined on line %d", key[0], key[1], first)})
+			found = append(found, FieldError{Line: node.Line, Message: fmt.Sprintf("%s %q is already defined on line %d", key[0], key[1], first)})
 		}
 		firstLines[key] = node.Line
 		documents = append(documents, document)
 	}
 	if len(found) > 0 {
-		slices.SortStableFunc(found, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
+		slices.SortStableFunc(found, func(a, b FieldError) int { return cmp.Compare(a.Line, b.Line) })
 		return nil, found
 	}
 	return documents, nil
 }
 
-func (p Parser) parseDocument(node *yaml.Node) (Document, Problems) {
+func (p Parser) parseDocument(node *yaml.Node) (Document, FieldErrors) {
 	d := newDecoder(p.Expand)
 	document := Document{Line: node.Line}
 	switch kind, line := kindOf(node); kind {
@@ -90,7 +90,7 @@ func (p Parser) parseDocument(node *yaml.Node) (Document, Problems) {
 		d.decode(node, reflect.ValueOf(c).Elem(), "")
 		c.Kind, document.Connection = KindConnection, c
 		if err := c.inlineTLSFiles(p.ReadFile); err != nil {
-			d.addValidation(Problems{{Field: "url", Message: err.Error()}})
+			d.addValidation(FieldErrors{{Field: "url", Message: err.Error()}})
 		}
 		d.addValidation(c.problems())
 	case "job":
@@ -100,7 +100,7 @@ func (p Parser) parseDocument(node *yaml.Node) (Document, Problems) {
 		j.lowerChoices()
 		d.addValidation(j.problems())
 	default:
-		return document, Problems{{Line: line, Message: badKind(node, kind).Error()}}
+		return document, FieldErrors{{Line: line, Message: badKind(node, kind).Error()}}
 	}
 	return document, d.problems
 }

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	connectionYAML = "kind: Connection\nname: shop\nurl: postgres://cdc@db/shop\n"
-	jobYAML        = `kind: Job
+	sampleConnection = "kind: Connection\nname: shop\nurl: postgres://cdc@db/shop\n"
+	sampleJob        = `kind: Job
 name: replica
 source:
   type: cdc
@@ -28,15 +28,15 @@ target:
 )
 
 func TestFilesAsPeopleSaveThemGiveTheSameJob(t *testing.T) {
-	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(jobYAML)
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(sampleJob)
 	require.NoError(t, err)
 	for name, text := range map[string]string{
-		"clean":           jobYAML,
-		"BOM and CRLF":    "\ufeff" + strings.ReplaceAll(jobYAML, "\n", "\r\n"),
+		"clean":           sampleJob,
+		"BOM and CRLF":    "\ufeff" + strings.ReplaceAll(sampleJob, "\n", "\r\n"),
 		"UTF-16":          wide,
-		"empty documents": "---\n# nothing\n---\n" + jobYAML + "---\n",
-		"letter case":     strings.NewReplacer("Job", "job", "cdc", "CDC", "insert_only", "Insert_Only", "true", "Yes").Replace(jobYAML),
-		"merge":           strings.Replace(jobYAML, "  type: sql", "  <<: {type: sql, connection: other}", 1),
+		"empty documents": "---\n# nothing\n---\n" + sampleJob + "---\n",
+		"letter case":     strings.NewReplacer("Job", "job", "cdc", "CDC", "insert_only", "Insert_Only", "true", "Yes").Replace(sampleJob),
+		"merge":           strings.Replace(sampleJob, "  type: sql", "  <<: {type: sql, connection: other}", 1),
 		"JSON": `{"kind":"Job","name":"replica","target":{"type":"sql","connection":"warehouse"},"on_error":null,` + "\n\t" +
 			`"source":{"type":"cdc","connection":"shop","keyless":"insert_only","include_tables":["public.*",{"rule":"audit.log","future":true}]}}`,
 	} {
@@ -45,21 +45,21 @@ func TestFilesAsPeopleSaveThemGiveTheSameJob(t *testing.T) {
 		require.Len(t, documents, 1, name)
 		written, err := Marshal(documents[0])
 		require.NoError(t, err)
-		assert.Equal(t, jobYAML, string(written), name)
+		assert.Equal(t, sampleJob, string(written), name)
 	}
 }
 
 func TestPasswordsStayAsTyped(t *testing.T) {
 	for _, password := range []string{"007", "1e3", "0x1F", "1.10", "true", "2024-01-02", "12345678901234567890123"} {
-		documents, err := Parse([]byte(connectionYAML + "password: " + password))
+		documents, err := Parse([]byte(sampleConnection + "password: " + password))
 		require.NoError(t, err)
 		assert.Equal(t, password, documents[0].Connection.Password)
 	}
 }
 
 func TestEveryMistakeIsReportedWithItsLine(t *testing.T) {
-	job := strings.NewReplacer("include_tables", "include_table", "type: sql", "type: kafka", "  connection: shop\n", "").Replace(jobYAML)
-	_, err := Parse([]byte(connectionYAML + "pasword: x\n---\n" + job + "evolution: {overrides: [], new_tables: ad}\n---\nkind: View\n"))
+	job := strings.NewReplacer("include_tables", "include_table", "type: sql", "type: kafka", "  connection: shop\n", "").Replace(sampleJob)
+	_, err := Parse([]byte(sampleConnection + "pasword: x\n---\n" + job + "evolution: {overrides: [], new_tables: ad}\n---\nkind: View\n"))
 
 	assert.EqualError(t, err, `line 4: pasword: unknown field; the nearest known field is "password"
 line 8: source.connection: is required
@@ -71,29 +71,29 @@ line 19: kind: View is not supported; use Connection or Job`)
 }
 
 func TestMistakesNameTheirCause(t *testing.T) {
-	edit := func(old, replacement string) string { return strings.Replace(jobYAML, old, replacement, 1) }
+	edit := func(old, replacement string) string { return strings.Replace(sampleJob, old, replacement, 1) }
 	for text, cause := range map[string]string{
-		edit("  type: cdc", "\u00a0\u00a0type: cdc"):                "line 4: a no-break",
-		edit("  type: cdc", "\ttype: cdc"):                          "indent with spaces",
-		edit("replica", "r\xe9plica"):                               "line 2: the text is not UTF-8",
-		edit("replica", "a/b"):                                      "line 2: name: a name starts with",
-		edit("- public.*", "- *.email"):                             "put quotes around",
-		edit("- public.*", "- ''"):                                  "line 7: source.include_tables[0]: rule '': it is empty",
-		edit("audit.log", "a.b.c"):                                  "line 8: source.include_tables[1]",
-		edit("insert_only", "{t: skp}"):                             `line 9: source.keyless.t: unknown value "skp"`,
-		edit("keyless: insert_only", "max_retained_wal: 20"):        "is not a size",
-		edit("keyless: insert_only", "heartbeat_table: a.b.c"):      "is not a table name",
-		jobYAML + "  schemas: {a: " + strings.Repeat("x", 64) + "}": "64 bytes",
-		jobYAML + "on_error: park":                                  "not supported",
-		jobYAML + connectionYAML:                                    "separate documents with a line of ---",
-		jobYAML + "---\n" + jobYAML:                                 `line 14: Job "replica" is already defined on line 1`,
-		"```yaml\n" + jobYAML + "```":                               "line 1: a Markdown code fence",
-		"{\n// note\n\"kind\": \"Job\"}":                            "line 2: // does not start a comment",
-		"name: x":                                                   "kind: is required",
-		"hello":                                                     "a document is a map",
+		edit("  type: cdc", "\u00a0\u00a0type: cdc"):                  "line 4: a no-break",
+		edit("  type: cdc", "\ttype: cdc"):                            "indent with spaces",
+		edit("replica", "r\xe9plica"):                                 "line 2: the text is not UTF-8",
+		edit("replica", "a/b"):                                        "line 2: name: a name starts with",
+		edit("- public.*", "- *.email"):                               "put quotes around",
+		edit("- public.*", "- ''"):                                    "line 7: source.include_tables[0]: rule '': it is empty",
+		edit("audit.log", "a.b.c"):                                    "line 8: source.include_tables[1]",
+		edit("insert_only", "{t: skp}"):                               `line 9: source.keyless.t: unknown value "skp"`,
+		edit("keyless: insert_only", "max_retained_wal: 20"):          "is not a size",
+		edit("keyless: insert_only", "heartbeat_table: a.b.c"):        "is not a table name",
+		sampleJob + "  schemas: {a: " + strings.Repeat("x", 64) + "}": "64 bytes",
+		sampleJob + "on_error: park":                                  "not supported",
+		sampleJob + sampleConnection:                                  "separate documents with a line of ---",
+		sampleJob + "---\n" + sampleJob:                               `line 14: Job "replica" is already defined on line 1`,
+		"```yaml\n" + sampleJob + "```":                               "line 1: a Markdown code fence",
+		"{\n// note\n\"kind\": \"Job\"}":                              "line 2: // does not start a comment",
+		"name: x":                                                     "kind: is required",
+		"hello":                                                       "a document is a map",
 	} {
 		_, err := Parse([]byte(text))
-		assert.ErrorContains(t, err, cause, text)
+		require.ErrorContains(t, err, cause, text)
 	}
 }
 
@@ -101,10 +101,10 @@ func TestErrorsNeverRepeatAPassword(t *testing.T) {
 	texts := []string{
 		"{kind: Connection, name: a, url: 'postgres://u@h/d', password: x,hunter2}",
 		"{kind: Connection, name: a, url: 'postgres://u@h/d', password:hunter2}",
-		strings.Replace(jobYAML, "warehouse", "postgres://u:hunter2@h/d", 1),
+		strings.Replace(sampleJob, "warehouse", "postgres://u:hunter2@h/d", 1),
 	}
 	for _, password := range []string{"*hunter2", "!hunter2", "&hunter2", "#hunter2", "[hunter2]", "{hunter2}", "@hunter2", `"hunter2`, "a: hunter2"} {
-		texts = append(texts, connectionYAML+"password: "+password+"\n")
+		texts = append(texts, sampleConnection+"password: "+password+"\n")
 	}
 	for _, text := range texts {
 		_, err := Parse([]byte(text))
@@ -126,7 +126,7 @@ func TestLimits(t *testing.T) {
 	} {
 		for _, text := range texts {
 			_, err := Parse([]byte(text))
-			assert.ErrorContains(t, err, cause)
+			require.ErrorContains(t, err, cause)
 		}
 	}
 }

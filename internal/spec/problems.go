@@ -11,14 +11,14 @@ import (
 // maxProblems keeps the report on a file that is no document at all readable.
 const maxProblems = 100
 
-// Problem is one mistake in a document. Line is 0 when the document did not come from text.
-type Problem struct {
+// FieldError is one mistake in a document. Line is 0 when the document did not come from text.
+type FieldError struct {
 	Line    int
 	Field   string
 	Message string
 }
 
-func (p Problem) Error() string {
+func (p FieldError) Error() string {
 	text := p.Message
 	if p.Field != "" {
 		text = p.Field + ": " + text
@@ -29,10 +29,10 @@ func (p Problem) Error() string {
 	return text
 }
 
-// Problems is the error that Parse, Validate and Resolve return: every mistake, one a line.
-type Problems []Problem
+// FieldErrors is the error that Parse, Validate and Resolve return: every mistake, one a line.
+type FieldErrors []FieldError
 
-func (ps Problems) Error() string {
+func (ps FieldErrors) Error() string {
 	lines := make([]string, len(ps))
 	for i, p := range ps {
 		lines[i] = p.Error()
@@ -40,18 +40,18 @@ func (ps Problems) Error() string {
 	return strings.Join(lines, "\n")
 }
 
-func (ps Problems) orNil() error {
+func (ps FieldErrors) orNil() error {
 	if len(ps) == 0 {
 		return nil
 	}
 	return ps
 }
 
-func (ps *Problems) add(field, format string, args ...any) {
-	*ps = append(*ps, Problem{Field: field, Message: fmt.Sprintf(format, args...)})
+func (ps *FieldErrors) add(field, format string, args ...any) {
+	*ps = append(*ps, FieldError{Field: field, Message: fmt.Sprintf(format, args...)})
 }
 
-func (ps *Problems) check(field string, err error) {
+func (ps *FieldErrors) check(field string, err error) {
 	if err != nil {
 		ps.add(field, "%s", err)
 	}

@@ -13,7 +13,7 @@ type Match struct {
 }
 
 // Resolve fixes the reading of each new rule against columns, which is every column of the source database.
-// Rules that saved already has keep their reading, and may match nothing. The error is Problems; the matches
+// Rules that saved already has keep their reading, and may match nothing. The error is FieldErrors; the matches
 // are returned with it, so that a preview can show the rules that are fine.
 func (s Source) Resolve(columns []ColumnName, saved *Source) (Source, []Match, error) {
 	if _, err := s.Selector(); err != nil {
@@ -34,7 +34,7 @@ func (s Source) Resolve(columns []ColumnName, saved *Source) (Source, []Match, e
 type resolver struct {
 	catalog  *catalog
 	matches  []Match
-	problems Problems
+	problems FieldErrors
 }
 
 func (r *resolver) resolveList(list ruleList, saved Rules) Rules {

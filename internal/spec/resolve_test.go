@@ -42,7 +42,7 @@ func TestResolveRefusesWhatMayQuietlyMiss(t *testing.T) {
 		{Text: "shop.*", ReadAs: "other.(.*)"}: "cannot be read as",
 	} {
 		_, _, err := Source{ExcludeTables: Rules{rule}}.Resolve(columns, nil)
-		assert.ErrorContains(t, err, cause)
+		require.ErrorContains(t, err, cause)
 	}
 	for _, text := range []string{"audit.(.*)", `"audit".*`, "*.audit.*", "shop.*", "shop.tmp_.*", "later", ".*secret.*"} {
 		_, _, err := Source{ExcludeTables: Rules{{Text: text, Future: true}}}.Resolve(columns, nil)

@@ -98,7 +98,7 @@ func TestMalformedRulesAreRefused(t *testing.T) {
 		strings.Repeat("é", 32): "64 bytes", strings.Repeat("a|", 501): "longer than 1000",
 	} {
 		_, err := Source{IncludeTables: Rules{{Text: rule}}}.Selector()
-		assert.ErrorContains(t, err, cause, rule)
+		require.ErrorContains(t, err, cause, rule)
 	}
 }
 

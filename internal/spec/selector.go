@@ -16,7 +16,7 @@ type Selector struct {
 // Selector compiles the rules of a source that has been through Resolve. Without that, name.* is taken to name a
 // schema or table wherever it could.
 func (s Source) Selector() (*Selector, error) {
-	var found Problems
+	var found FieldErrors
 	selector := s.compile(&found)
 	if len(found) > 0 {
 		return nil, found
@@ -24,7 +24,7 @@ func (s Source) Selector() (*Selector, error) {
 	return selector, nil
 }
 
-func (s Source) compile(found *Problems) *Selector {
+func (s Source) compile(found *FieldErrors) *Selector {
 	lists := s.ruleLists()
 	return &Selector{
 		includeTables:  lists[0].compile(found),
@@ -72,7 +72,7 @@ type ruleSet struct {
 	patterns []*reading
 }
 
-func (l ruleList) compile(found *Problems) ruleSet {
+func (l ruleList) compile(found *FieldErrors) ruleSet {
 	set := ruleSet{depth: l.depth, byTable: map[string][]*reading{}}
 	for i, rule := range *l.rules {
 		r, err := rule.fixedReading(l.depth)

@@ -19,15 +19,15 @@ var commonSlips = []struct {
 	{regexp.MustCompile(`(?m)^ *\t[ \t]*[\w-]`), "YAML does not allow tabs here; indent with spaces"},
 }
 
-func syntaxProblem(err error, text []byte) Problem {
+func syntaxProblem(err error, text []byte) FieldError {
 	parts := yamlError.FindStringSubmatch(err.Error())
 	if parts == nil {
-		return Problem{Message: "not valid YAML or JSON"}
+		return FieldError{Message: "not valid YAML or JSON"}
 	}
 	line, _ := strconv.Atoi(parts[1])
 	for _, slip := range commonSlips {
 		if at := slip.pattern.FindIndex(text); at != nil && lineAt(text, at[0]) <= line+1 {
-			return Problem{Line: lineAt(text, at[0]), Message: slip.message}
+			return FieldError{Line: lineAt(text, at[0]), Message: slip.message}
 		}
 	}
 	switch cause := parts[2]; {
@@ -35,11 +35,11 @@ func syntaxProblem(err error, text []byte) Problem {
 		// The library quotes the anchor, which may be a password that starts with *.
 		anchor, _, _ := strings.Cut(strings.TrimPrefix(cause, "unknown anchor '"), "'")
 		line = lineAt(text, max(0, bytes.Index(text, []byte("*"+anchor))))
-		return Problem{Line: line, Message: "YAML reads a value that starts with * as an alias; put it in quotes"}
+		return FieldError{Line: line, Message: "YAML reads a value that starts with * as an alias; put it in quotes"}
 	case strings.Contains(cause, "max depth"):
-		return Problem{Line: line, Message: errTooDeep.Error()}
+		return FieldError{Line: line, Message: errTooDeep.Error()}
 	default:
-		return Problem{Line: max(line, 1), Message: "not valid YAML or JSON, here or just below: " + cause +
+		return FieldError{Line: max(line, 1), Message: "not valid YAML or JSON, here or just below: " + cause +
 			"; check the indentation, and put quotes around a value that holds any of * : # @ % { } [ ]"}
 	}
 }

@@ -23,7 +23,7 @@ func (c *Connection) setTLS(t TLS) {
 }
 
 // validate accepts a certificate without its key, since an omitted key keeps the stored one.
-func (t TLS) validate(found *Problems) {
+func (t TLS) validate(found *FieldErrors) {
 	certIsFine := checkCertificate(found, "tls.cert", t.Cert)
 	checkCertificate(found, "tls.ca", t.CA)
 	switch {
@@ -40,7 +40,7 @@ func (t TLS) validate(found *Problems) {
 }
 
 // checkCertificate reports whether the text is known to hold a certificate.
-func checkCertificate(found *Problems, field, text string) bool {
+func checkCertificate(found *FieldErrors, field, text string) bool {
 	switch {
 	case text == "" || refersToFile(text):
 	case strings.Contains(text, "PRIVATE KEY"):
