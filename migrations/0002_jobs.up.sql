@@ -70,6 +70,7 @@ CREATE TABLE statuses (
 CREATE TABLE requests (
     id         uuid PRIMARY KEY DEFAULT gen_random_uuid(),
     job_id     uuid NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    generation bigint NOT NULL, -- the job's, when it was asked
     kind       text NOT NULL,
     table_name text NOT NULL,
     answer     json,

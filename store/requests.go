@@ -44,8 +44,8 @@ func (s *Store) Ask(ctx context.Context, job Job, kind RequestKind, table string
 	id := uuid.NewString()
 	defer s.withdraw(ctx, id)
 	err := touched(s.pool.Exec(ctx, `
-		INSERT INTO requests (id, job_id, kind, table_name, expires_at)
-		SELECT $3, id, $4, $5, now() + $6::interval FROM jobs WHERE org_id = $1 AND id = $2`,
+		INSERT INTO requests (id, job_id, generation, kind, table_name, expires_at)
+		SELECT $3, id, generation, $4, $5, now() + $6::interval FROM jobs WHERE org_id = $1 AND id = $2`,
 		job.OrgID, job.ID, id, kind, table, requestLifetime))
 	if err != nil {
 		return Answer{}, wrap("ask the job's worker", err)
@@ -81,13 +81,14 @@ func (w *Worker) JobsWithRequests(ctx context.Context) ([]string, error) {
 	return ids, wrap("look for requests", err)
 }
 
-// Requests returns the job's unanswered requests, oldest first.
+// Requests returns the job's unanswered requests, oldest first. Those made after a change that job.Generation does
+// not include are left for the next Claim, so that a wait is never answered for the document before it.
 func (w *Worker) Requests(ctx context.Context, job Job) ([]Request, error) {
 	var requests []Request
 	err := w.store.pool.QueryRow(ctx, withLease+`
 		SELECT (SELECT json_agg(json_build_object('ID', r.id, 'Kind', kind, 'Table', table_name) ORDER BY created_at)
-		        FROM requests r WHERE job_id = held.id AND `+unanswered+`)
-		FROM held`, job.ID, w.id).Scan(&requests)
+		        FROM requests r WHERE job_id = held.id AND generation <= $3 AND `+unanswered+`)
+		FROM held`, job.ID, w.id, job.Generation).Scan(&requests)
 	return requests, leaseError("read requests", err)
 }
 

@@ -23,8 +23,8 @@ type Changes struct {
 
 // ConnectionChange creates a connection, or replaces the one with that ID.
 type ConnectionChange struct {
-	ID             string
-	Spec, Redacted spec.Connection
+	ID   string
+	Spec spec.Connection
 }
 
 // JobChange creates a job, or replaces the document and the claimed tables of the one with that ID.
@@ -89,7 +89,7 @@ func (s saver) connection(ctx context.Context, change ConnectionChange) error {
 		id := uuid.NewString()
 		_, err := s.tx.Exec(ctx, `
 			INSERT INTO connections (org_id, id, name, redacted, sealed, applied, created_by) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-			s.by.OrgID, id, change.Spec.Name, change.Redacted, s.sealer.seal(document, s.by.OrgID, id), s.applied, s.by.UserID)
+			s.by.OrgID, id, change.Spec.Name, change.Spec.Redacted(), s.sealer.seal(document, s.by.OrgID, id), s.applied, s.by.UserID)
 		return err
 	}
 	return touched(s.tx.Exec(ctx, `
@@ -97,7 +97,7 @@ func (s saver) connection(ctx context.Context, change ConnectionChange) error {
 			UPDATE jobs SET generation = generation + 1
 			WHERE id IN (SELECT job_id FROM job_connections WHERE org_id = $1 AND connection = $3))
 		UPDATE connections SET redacted = $4, sealed = $5 WHERE org_id = $1 AND id = $2`,
-		s.by.OrgID, change.ID, change.Spec.Name, change.Redacted, s.sealer.seal(document, s.by.OrgID, change.ID)))
+		s.by.OrgID, change.ID, change.Spec.Name, change.Spec.Redacted(), s.sealer.seal(document, s.by.OrgID, change.ID)))
 }
 
 // job saves the document, and detaches the job from its connections and tables.
