@@ -1,0 +1,106 @@
+package control
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"tailrace/store"
+)
+
+// SessionLifetime is how long a sign-in lasts.
+const SessionLifetime = 14 * 24 * time.Hour
+
+// Failed sign-ins that are allowed in one throttleWindow.
+const (
+	failuresPerAccount = 10
+	failuresPerAddress = 50
+)
+
+var errBadCredentials = Problem(http.StatusUnauthorized, "that email address and password do not match")
+
+// SignIn returns a new session. address is the client's, for throttling.
+func (c *Control) SignIn(ctx context.Context, email, password, address string) (string, error) {
+	email, err := normalEmail(email)
+	if err != nil {
+		return "", err
+	}
+	byAddress, byAccount := "address "+address, "account "+email
+	if !c.signIns.allow(byAddress, failuresPerAddress) || !c.signIns.allow(byAccount, failuresPerAccount) {
+		return "", problem(http.StatusTooManyRequests, "too many sign-ins have failed", "Try again in five minutes.")
+	}
+	if err := c.checkPassword(ctx, email, password); err != nil {
+		return "", err
+	}
+	c.signIns.forgive(byAddress)
+	c.signIns.forgive(byAccount)
+	return c.startSessionOf(ctx, email)
+}
+
+func (c *Control) checkPassword(ctx context.Context, email, password string) error {
+	hash, err := c.store.PasswordHash(ctx, email)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	matched, err := c.passwords.matches(ctx, password, hash)
+	if err == nil && !matched {
+		return errBadCredentials
+	}
+	return err
+}
+
+// SignInPath returns a one-time link that signs the person in. It is for the operator.
+func (c *Control) SignInPath(ctx context.Context, email string) (string, error) {
+	member, err := c.member(ctx, email)
+	if err != nil {
+		return "", err
+	}
+	secret := rand.Text()
+	return SignInPrefix + secret, c.store.CreateLink(ctx, store.SignInLink, secret, member.UserID, linkLifetime)
+}
+
+// SignInByLink spends the link and returns a new session.
+func (c *Control) SignInByLink(ctx context.Context, link string) (string, error) {
+	email, err := c.store.UseLink(ctx, store.SignInLink, link)
+	if err != nil {
+		return "", ifNotFound(err, problem(http.StatusGone, "this sign-in link has been used, or has expired",
+			"A link works once. If it came from the demo, start the demo again for a new one."))
+	}
+	return c.startSessionOf(ctx, email)
+}
+
+// AuthenticateSession returns whoever signed in.
+func (c *Control) AuthenticateSession(ctx context.Context, session string) (Actor, error) {
+	member, err := c.store.MemberBySession(ctx, session)
+	return Actor{Member: member}, ifNotFound(err, Problem(http.StatusUnauthorized, "you are not signed in"))
+}
+
+// SignOut ends the session.
+func (c *Control) SignOut(ctx context.Context, session string) error {
+	return c.store.DeleteSession(ctx, session)
+}
+
+func (c *Control) startSessionOf(ctx context.Context, email string) (string, error) {
+	member, err := c.member(ctx, email)
+	if err != nil {
+		return "", err
+	}
+	return c.startSession(ctx, member)
+}
+
+func (c *Control) startSession(ctx context.Context, member store.Member) (string, error) {
+	session := rand.Text()
+	return session, c.store.CreateSession(ctx, member, session, SessionLifetime)
+}
+
+func (c *Control) member(ctx context.Context, email string) (store.Member, error) {
+	email, err := normalEmail(email)
+	if err != nil {
+		return store.Member{}, err
+	}
+	member, err := c.store.MemberByEmail(ctx, email)
+	return member, ifNotFound(err, Problem(http.StatusForbidden, fmt.Sprintf("%s is not a member of any organization", email)))
+}

@@ -1,0 +1,78 @@
+package web
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"tailrace/internal/report"
+)
+
+const noValue = "–"
+
+var stateLabels = map[report.State]string{
+	report.Starting:       "Starting",
+	report.Copying:        "Copying",
+	report.Streaming:      "Streaming",
+	report.Retrying:       "Retrying",
+	report.Paused:         "Paused",
+	report.NeedsAttention: "Needs attention",
+}
+
+func count(n int64) string { return humanize.Comma(n) }
+
+func size(bytes int64) string { return humanize.IBytes(uint64(max(bytes, 0))) }
+
+func plural(n int, noun string) string {
+	return count(int64(n)) + " " + english.PluralWord(n, noun, "")
+}
+
+// lag shows no figure for something that is not streaming and has none, since a zero would read as caught up.
+func lag(state report.State, seconds float64) string {
+	whole := int(seconds)
+	switch {
+	case seconds < 1 && state != report.Streaming:
+		return noValue
+	case seconds < 1:
+		return "< 1 s"
+	case whole < 60:
+		return fmt.Sprintf("%d s", whole)
+	case whole < 3600:
+		return fmt.Sprintf("%d min %d s", whole/60, whole%60)
+	default:
+		return fmt.Sprintf("%d h %d min", whole/3600, whole%3600/60)
+	}
+}
+
+func retainedWAL(slot *report.Slot) string {
+	if slot == nil {
+		return noValue
+	}
+	return size(slot.RetainedWALBytes)
+}
+
+func relative(moment *time.Time) string {
+	if moment == nil {
+		return "Never"
+	}
+	return humanize.Time(*moment)
+}
+
+func jobsSummary(jobs []Job) string {
+	troubled := 0
+	for _, job := range jobs {
+		if job.inTrouble() {
+			troubled++
+		}
+	}
+	if troubled == 0 {
+		return plural(len(jobs), "job")
+	}
+	return fmt.Sprintf("%s, %d in trouble", plural(len(jobs), "job"), troubled)
+}
+
+func shellSetup(serverURL, token string) string {
+	return "export TAILRACE_URL=" + serverURL + "\nexport TAILRACE_TOKEN=" + token
+}
