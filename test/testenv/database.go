@@ -47,6 +47,9 @@ func (c *Cluster) newDB(t testing.TB, roleAttributes string, options []string) *
 	return db
 }
 
+// DatabaseAt wraps a database that something else runs. It has no Cluster, so it can only be queried.
+func DatabaseAt(t testing.TB, url string) *Database { return &Database{URL: url, t: t} }
+
 // Admin is the same database as the superuser.
 func (d *Database) Admin() *Database { return d.Cluster.admin(d.t, d.Name) }
 

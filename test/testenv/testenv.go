@@ -19,6 +19,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"tailrace/internal/privatepg"
 )
 
 // Patience bounds every wait for an event. It is only there to turn a hang into a failure.
@@ -27,14 +29,14 @@ const Patience = 2 * time.Minute
 const pollInterval = 20 * time.Millisecond
 
 var (
-	scratch        *Scratch
+	scratch        *privatepg.Scratch
 	source, target sharedCluster
 )
 
 // Main runs a package's tests and then removes all that they started. The hooks run first, in order.
 func Main(m *testing.M, beforeCleanup ...func()) {
 	var err error
-	if scratch, err = NewScratch(); err != nil {
+	if scratch, err = privatepg.NewScratch("tailrace-test-"); err != nil {
 		fmt.Fprintln(os.Stderr, "testenv:", err)
 		os.Exit(1)
 	}

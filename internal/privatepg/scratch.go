@@ -1,4 +1,4 @@
-package testenv
+package privatepg
 
 import (
 	"errors"
@@ -18,7 +18,7 @@ for _ in 1 2 3 4 5 6 7 8 9 10; do
 done
 rm -rf "$1"`
 
-// Scratch is a temporary directory that is removed even if this process is killed.
+// Scratch is a temporary directory for servers, which is removed even if this process is killed.
 type Scratch struct {
 	Dir      string
 	janitor  *exec.Cmd
@@ -26,8 +26,8 @@ type Scratch struct {
 }
 
 // NewScratch makes the directory, and starts the process that will remove it.
-func NewScratch() (*Scratch, error) {
-	dir, err := os.MkdirTemp("", "tailrace-test-")
+func NewScratch(prefix string) (*Scratch, error) {
+	dir, err := os.MkdirTemp("", prefix)
 	if err != nil {
 		return nil, err
 	}
