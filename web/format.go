@@ -55,7 +55,7 @@ func retainedWAL(slot *report.Slot) string {
 
 func relative(moment *time.Time) string {
 	if moment == nil {
-		return "Never"
+		return "never"
 	}
 	return humanize.Time(*moment)
 }

@@ -36,7 +36,7 @@ type JobDetail struct {
 // TokenList is the content of the API tokens page.
 type TokenList struct {
 	Tokens []report.Token
-	// Roles are those that a new token may have, the default one last.
+	// Roles are those that a new token may have.
 	Roles []string
 	// Created has just been made, and still has its secret.
 	Created *report.Token
