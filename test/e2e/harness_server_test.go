@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -61,6 +62,7 @@ func (s *server) newWorker(t *testing.T, store *testenv.Database) *server {
 	worker := &server{dir: s.dir, DataDir: s.DataDir}
 	worker.Args = []string{"worker", "--data-dir", s.DataDir, "--database-url", store.URL}
 	worker.Start(t)
+	worker.Printed(t, "worker started")
 	return worker
 }
 
@@ -96,6 +98,8 @@ func (s *server) finish(t *testing.T) {
 // Stop asks for a graceful shutdown, and requires a clean exit.
 func (s *server) Stop(t *testing.T) {
 	t.Helper()
+	hung := time.AfterFunc(testenv.Patience, s.Kill)
+	defer hung.Stop()
 	require.NoError(t, s.End(syscall.SIGTERM))
 }
 
