@@ -14,7 +14,7 @@ copy_licences() {
 		go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' . | sort -u
 	} | while read -r module dir; do
 		mkdir -p "$1/$module"
-		find "$dir" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) \
+		find "$dir" -maxdepth 1 -type f ! -name '*.go' \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) \
 			-exec install -m 644 {} "$1/$module" \;
 	done
 }
