@@ -1,0 +1,112 @@
+package postgres
+
+import (
+	"slices"
+	"strings"
+
+	"tailrace/workers/change"
+)
+
+// fold reduces a run of changes to one table to their net effect on each key.
+type fold struct {
+	places  map[string]int
+	entries []entry
+}
+
+// entry is the net effect on one key. In a keyless table, the key is the whole row.
+type entry struct {
+	// key is a change.Row of the key's cells.
+	key string
+	// row is nil if the key ends up without one.
+	row change.Row
+	// copies counts the rows to insert, or if negative the equal rows to delete. With none, row is an update.
+	copies int
+	// remove deletes what the target has under the key, first.
+	remove bool
+}
+
+func (f *fold) at(key change.Row) *entry {
+	place, known := f.places[string(key)]
+	if !known {
+		if f.places == nil {
+			f.places = map[string]int{}
+		}
+		place = len(f.entries)
+		f.entries = append(f.entries, entry{key: string(key)})
+		f.places[f.entries[place].key] = place
+	}
+	return &f.entries[place]
+}
+
+func (f *fold) insert(key, row change.Row) {
+	e := f.at(key)
+	e.row, e.copies = row, 1
+}
+
+// update merges cell by cell, so that a large value survives a later update that does not repeat it.
+func (f *fold) update(key, row change.Row) {
+	e := f.at(key)
+	if e.row != nil {
+		row = row.Over(e.row)
+	}
+	e.row = row
+}
+
+// delete has nothing to remove if the run itself inserted the row, unless the table may have had one all along.
+func (f *fold) delete(key change.Row, mayPreexist bool) {
+	e := f.at(key)
+	e.remove = e.remove || e.copies == 0 || mayPreexist
+	e.row, e.copies = nil, 0
+}
+
+// count adds or takes away one copy of a keyless row.
+func (f *fold) count(row change.Row, by int) {
+	e := f.at(row)
+	e.row = row
+	e.copies += by
+}
+
+// add notes a row of a table that only ever gets inserts, which needs no lookup.
+func (f *fold) add(row change.Row) {
+	f.entries = append(f.entries, entry{row: row, copies: 1})
+}
+
+// sets is a fold's effect, to be applied in this order.
+type sets struct {
+	deletes []change.Row
+	updates []*entry
+	inserts []change.Row
+}
+
+// take empties the fold. Updates and deletes come in key order, which visits each index page once.
+func (f *fold) take(keyless bool) sets {
+	var s sets
+	var removed []*entry
+	for i := range f.entries {
+		e := &f.entries[i]
+		if e.remove {
+			removed = append(removed, e)
+		}
+		if e.copies == 0 && e.row != nil && !keyless {
+			s.updates = append(s.updates, e)
+		}
+		for range e.copies {
+			s.inserts = append(s.inserts, e.row)
+		}
+		for range -e.copies {
+			s.deletes = append(s.deletes, e.row)
+		}
+	}
+	slices.SortFunc(s.updates, byKey)
+	slices.SortFunc(removed, byKey)
+	for _, e := range removed {
+		s.deletes = append(s.deletes, change.Row(e.key))
+	}
+	*f = fold{}
+	return s
+}
+
+// byKey orders whole numbers rightly, since each cell starts with its length.
+func byKey(a, b *entry) int {
+	return strings.Compare(a.key, b.key)
+}
