@@ -31,7 +31,8 @@ type instance struct {
 	// ctx ends when Tailrace is asked to stop, or when any part fails.
 	ctx     context.Context
 	parts   *errgroup.Group
-	closers []func()
+	stop    context.CancelFunc
+	closers []func() error
 }
 
 // run sets an instance up and keeps it going until ctx ends, which is not an error, or until a part fails.
@@ -39,7 +40,7 @@ type instance struct {
 func run(ctx context.Context, dataDir string, logging Logging, setUp func(*instance) error) error {
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	in := &instance{dataDir: dataDir, log: logging.logger(), dialer: &dial.Dialer{}}
+	in := &instance{dataDir: dataDir, log: logging.logger(), dialer: &dial.Dialer{}, stop: stop}
 	in.parts, in.ctx = errgroup.WithContext(running)
 	defer context.AfterFunc(ctx, func() { in.log.Info("shutting down") })()
 
@@ -51,7 +52,7 @@ func run(ctx context.Context, dataDir string, logging Logging, setUp func(*insta
 	}
 	err := in.parts.Wait()
 	for _, closer := range slices.Backward(in.closers) {
-		closer()
+		err = errors.Join(closer(), err)
 	}
 	return errors.Join(setUpErr, err)
 }
@@ -75,16 +76,27 @@ func (in *instance) startPostgres(name, binDir string, settings ...string) (*pri
 	if err != nil {
 		return nil, err
 	}
-	in.closers = append(in.closers, postgres.Stop)
-	in.start(func(ctx context.Context) error {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-postgres.Done():
-			return fmt.Errorf("the private PostgreSQL stopped: see %s, and start Tailrace again", postgres.LogPath())
-		}
-	})
+	in.closers = append(in.closers, func() error { return stopPostgres(postgres) })
+	go func() {
+		<-postgres.Done()
+		in.stop()
+	}()
 	return postgres, nil
+}
+
+// stopPostgres reports a server that had died, since the part that noticed first can name only a symptom.
+func stopPostgres(postgres *privatepg.Server) error {
+	stoppedUnasked := false
+	select {
+	case <-postgres.Done():
+		stoppedUnasked = true
+	default:
+	}
+	postgres.Stop()
+	if stoppedUnasked || postgres.Wait() != nil {
+		return fmt.Errorf("the private PostgreSQL stopped: see %s, and start Tailrace again", postgres.LogPath())
+	}
+	return nil
 }
 
 // openStore runs a private PostgreSQL for the store if databaseURL is empty.
@@ -103,7 +115,10 @@ func (in *instance) openStore(databaseURL, binDir string) error {
 	if in.store, err = store.Open(in.ctx, databaseURL, key); err != nil {
 		return err
 	}
-	in.closers = append(in.closers, in.store.Close)
+	in.closers = append(in.closers, func() error {
+		in.store.Close()
+		return nil
+	})
 	return nil
 }
 

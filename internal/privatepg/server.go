@@ -128,6 +128,9 @@ func (s *Server) Address() string { return net.JoinHostPort(loopback, strconv.It
 // Done is closed once the server has exited, for whatever reason.
 func (s *Server) Done() <-chan struct{} { return s.postmaster.Done() }
 
+// Wait blocks until the server has exited, and returns an error unless it did so cleanly.
+func (s *Server) Wait() error { return s.postmaster.Wait() }
+
 // LogPath names the server's log file.
 func (s *Server) LogPath() string { return s.path("postgres.log") }
 

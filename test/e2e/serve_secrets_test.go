@@ -73,12 +73,13 @@ func TestTheKeyFileIsPrivateAndWorksAsTheVariable(t *testing.T) {
 
 	s.Env = []string{"TAILRACE_SECRET_KEY=" + rand.Text()}
 	s.Start(t)
-	assert.Contains(t, j.AwaitState(report.NeedsAttention).Error, "different secret key")
+	j.AwaitStatus("the wrong key to be named", func(status report.Status) bool {
+		return strings.Contains(status.Error, "different secret key")
+	})
 	s.Stop(t)
 
 	s.Env = []string{"TAILRACE_SECRET_KEY=" + string(key)}
 	s.Start(t)
-	j.Run("resume")
 	j.countOn()
 	j.RequireMirrored("counted")
 }
