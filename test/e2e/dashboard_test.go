@@ -26,6 +26,7 @@ func TestTheDashboardUpdatesLive(t *testing.T) {
 	b.AwaitText(row+" .badge", "Streaming")
 	assert.Equal(t, "true", b.Evaluate(`window.sameLoad`), "the job list was loaded again")
 
+	b.CheckAccessibility("jobs")
 	b.Do(chromedp.Click(row+" a"), chromedp.WaitVisible(`#job-tables`))
 	b.Evaluate(`window.sameLoad = true`)
 	b.AwaitText(`#job-tables tbody th`, "public.counted")
