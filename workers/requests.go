@@ -72,6 +72,9 @@ func (r *runner) startRequest(ctx context.Context, request store.Request, workin
 
 func (r *runner) answer(ctx context.Context, request store.Request) (answer store.Answer, err error) {
 	defer change.Recover(&err)
+	if r.unusable != nil {
+		return answer, r.unusable
+	}
 	switch request.Kind {
 	case store.Wait:
 		return answer, r.catchUp(ctx)

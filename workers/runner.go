@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"tailrace/internal/spec"
 	"tailrace/store"
 	"tailrace/workers/change"
 	"tailrace/workers/ends"
@@ -23,9 +24,11 @@ type runner struct {
 	log    *slog.Logger
 	ended  <-chan struct{}
 
-	ends    ends.Ends
-	keeper  *cdc.Keeper
-	history pipeline.History
+	// unusable is why the job has no ends, if it has none.
+	unusable error
+	ends     ends.Ends
+	keeper   *cdc.Keeper
+	history  pipeline.History
 
 	requested chan struct{}
 	releases  chan release
@@ -75,14 +78,19 @@ func (r *runner) run(ctx context.Context) (err error) {
 	if err := r.recallStatus(ctx); err != nil {
 		return err
 	}
-	if err := r.resolveEnds(ctx); err != nil {
-		r.update(func(c *condition) { c.failure = err })
-		return errors.Join(err, r.saveStatus(ctx))
-	}
+	err = r.resolveEnds(ctx)
 	r.keeper = cdc.NewKeeper(r.ends.Source)
 	defer r.keeper.Close()
 	duties := []func(context.Context) error{r.supervise, r.careForSource, r.serveRequests, r.keepReporting}
-	if r.job.Desired == store.Deleted {
+	switch {
+	case change.AsFault(err) != nil:
+		logFailure(r.log, "the job needs attention", err)
+		r.unusable = err
+		r.update(func(c *condition) { c.failure = err })
+		duties = []func(context.Context) error{r.serveRequests, r.keepReporting}
+	case err != nil:
+		return err
+	case r.job.Desired == store.Deleted:
 		duties = []func(context.Context) error{r.tearDown, r.keepReporting}
 	}
 	group, ctx := errgroup.WithContext(ctx)
@@ -99,16 +107,26 @@ func (r *runner) run(ctx context.Context) (err error) {
 }
 
 func (r *runner) resolveEnds(ctx context.Context) error {
-	source, err := r.Store.Connection(ctx, r.job.OrgID, r.job.Spec.Source.Connection)
+	source, err := r.connection(ctx, r.job.Spec.Source.Connection)
 	if err != nil {
 		return err
 	}
-	target, err := r.Store.Connection(ctx, r.job.OrgID, r.job.Spec.Target.Connection)
+	target, err := r.connection(ctx, r.job.Spec.Target.Connection)
 	if err != nil {
 		return err
 	}
-	r.ends, err = ends.Resolve(r.Dialer, r.job.ID, r.job.Spec, source.Spec, target.Spec)
-	return err
+	if r.ends, err = ends.Resolve(r.Dialer, r.job.ID, r.job.Spec, source, target); err != nil {
+		return &change.Fault{Cause: err.Error(), Fix: "Correct the connection."}
+	}
+	return nil
+}
+
+func (r *runner) connection(ctx context.Context, name string) (spec.Connection, error) {
+	connection, err := r.Store.Connection(ctx, r.job.OrgID, name)
+	if errors.Is(err, store.ErrWrongKey) {
+		err = &change.Fault{Cause: err.Error()}
+	}
+	return connection.Spec, err
 }
 
 func (r *runner) update(apply func(*condition)) {

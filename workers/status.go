@@ -49,7 +49,7 @@ func describeError(err error, passing report.State) (state report.State, cause, 
 
 func carryOver(status *report.Status, last report.Status) {
 	var aged float64
-	if !last.UpdatedAt.IsZero() && (status.Slot == nil || status.LagBytes > 0) {
+	if !last.UpdatedAt.IsZero() && (status.Slot == nil || status.LagBytes > 0 || status.State != report.Paused) {
 		aged = status.UpdatedAt.Sub(last.UpdatedAt).Seconds()
 	}
 	status.LagSeconds, status.Tables = last.LagSeconds+aged, slices.Clone(last.Tables)

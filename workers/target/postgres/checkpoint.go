@@ -17,6 +17,9 @@ import (
 // lockDDL lets one job at a time create things, since IF NOT EXISTS does not settle a race.
 const lockDDL = "SELECT pg_advisory_xact_lock(hashtext('tailrace ddl'))"
 
+// beforeDDL also bounds the wait for a table, behind which its readers and every other job's DDL would queue.
+var beforeDDL = []string{lockDDL, "SET LOCAL lock_timeout = '2s'"}
+
 // A claim says which job writes a table. Its regclass follows the table through a dump and restore.
 const bookkeepingTables = `
 	CREATE TABLE tailrace.checkpoints (

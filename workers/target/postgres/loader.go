@@ -39,7 +39,7 @@ func (l loader) transact(ctx context.Context, work func(pgx.Tx) error) error {
 func (l loader) Begin(ctx context.Context, group []change.TableState) (change.Load, error) {
 	begun := &load{loader: l}
 	err := l.transact(ctx, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, lockDDL); err != nil {
+		if err := pgsql.ExecAll(ctx, tx.Conn(), beforeDDL); err != nil {
 			return err
 		}
 		for i := range group {

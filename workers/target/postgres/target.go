@@ -3,6 +3,7 @@ package postgres
 
 import (
 	"context"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -117,7 +118,7 @@ func (t *Target) attach(ctx context.Context, site *site, state *change.TableStat
 		return change.ErrNeedsCopy
 	}
 	if len(plan.statements) > 0 {
-		if err := pgsql.ExecAll(ctx, t.conn, append([]string{lockDDL}, plan.statements...)); err != nil {
+		if err := pgsql.ExecAll(ctx, t.conn, slices.Concat(beforeDDL, plan.statements)); err != nil {
 			return err
 		}
 	}
