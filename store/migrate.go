@@ -9,6 +9,7 @@ import (
 	"github.com/golang-migrate/migrate/v4"
 	"github.com/golang-migrate/migrate/v4/database"
 	migratepgx "github.com/golang-migrate/migrate/v4/database/pgx/v5"
+	"github.com/golang-migrate/migrate/v4/source"
 	"github.com/golang-migrate/migrate/v4/source/iofs"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
@@ -38,18 +39,20 @@ func migrateUp(ctx context.Context, config *pgx.ConnConfig) error {
 	}
 	migrator, err := migrate.NewWithInstance("iofs", files, "pgx", driver)
 	if err == nil {
-		err = runMigrations(migrator)
+		err = runMigrations(migrator, files)
 	}
 	return errors.Join(err, driver.Close())
 }
 
-func runMigrations(migrator *migrate.Migrate) error {
+func runMigrations(migrator *migrate.Migrate, files source.Driver) error {
 	err := migrator.Up()
 	if dirty, ok := errors.AsType[migrate.ErrDirty](err); ok {
 		// A process died in a migration, which PostgreSQL then rolled back.
-		previous := dirty.Version - 1
-		if previous == 0 {
-			previous = database.NilVersion
+		previous := database.NilVersion
+		if version, err := files.Prev(uint(dirty.Version)); err == nil {
+			previous = int(version)
+		} else if dirty.Version > 1 {
+			return fmt.Errorf("a newer Tailrace did not finish changing the database: %w", err)
 		}
 		if err = migrator.Force(previous); err == nil {
 			err = migrator.Up()

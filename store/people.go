@@ -39,6 +39,15 @@ const members = `(
 	FROM memberships m JOIN users u ON u.id = m.user_id JOIN organizations o ON o.id = m.org_id
 	ORDER BY m.created_at) m`
 
+// Holder is whoever holds a session or a token.
+type Holder struct {
+	Member
+	InstanceAdmin bool
+	// Organizations is set for a session, and TokenName for a token.
+	Organizations []string
+	TokenName     string
+}
+
 // Founder describes an organization and its first administrator.
 type Founder struct {
 	Organization, Email, PasswordHash string

@@ -74,6 +74,7 @@ type Removal struct {
 type Token struct {
 	ID         string     `json:"id"`
 	Name       string     `json:"name"`
+	Owner      string     `json:"owner"`
 	Role       string     `json:"role"`
 	CreatedAt  time.Time  `json:"created_at"`
 	ExpiresAt  *time.Time `json:"expires_at,omitempty"`

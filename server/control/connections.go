@@ -40,6 +40,9 @@ func (c *Control) DeleteConnection(ctx context.Context, actor Actor, name string
 	if errors.Is(err, store.ErrConflict) {
 		return problem(http.StatusConflict, fmt.Sprintf("a job has just started to use connection %q", name), inUseFix)
 	}
+	if err == nil {
+		c.audit(ctx, actor, "deleted connection", name)
+	}
 	return ifNotFound(err, notFound("connection", name))
 }
 

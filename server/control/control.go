@@ -69,7 +69,11 @@ func (c *Control) Ready(ctx context.Context) error {
 // Actor is a member who has proved who they are. The zero value may do nothing.
 type Actor struct {
 	store.Member
-	viaToken bool
+	// InstanceAdmin may create organizations and issue reset links.
+	InstanceAdmin bool
+	// Organizations names all that the person belongs to. It is empty for a token, which has only its own.
+	Organizations []string
+	tokenName     string
 }
 
 // CanEdit reports whether the actor may change connections and jobs.

@@ -24,6 +24,7 @@ func (c *Control) DeleteJob(ctx context.Context, actor Actor, name string, force
 	if _, err := c.store.SetDesired(ctx, job, store.Deleted); err != nil {
 		return report.Removal{}, ifNotFound(err, notFound("job", name))
 	}
+	c.audit(ctx, actor, "deleted job", name)
 	if !force {
 		return report.Removal{}, c.awaitCleanUp(ctx, job, time.Now().Add(c.patience.cleanUp))
 	}

@@ -28,15 +28,15 @@ func (c *Control) Job(ctx context.Context, actor Actor, name string) (spec.Job, 
 
 // Pause returns once the job's worker has seen the pause, or after a few seconds.
 func (c *Control) Pause(ctx context.Context, actor Actor, name string) (report.Status, error) {
-	return c.steer(ctx, actor, name, store.Paused)
+	return c.steer(ctx, actor, name, store.Paused, "paused job")
 }
 
 // Resume returns as Pause does. It makes a job that is not paused try again at once.
 func (c *Control) Resume(ctx context.Context, actor Actor, name string) (report.Status, error) {
-	return c.steer(ctx, actor, name, store.Running)
+	return c.steer(ctx, actor, name, store.Running, "resumed job")
 }
 
-func (c *Control) steer(ctx context.Context, actor Actor, name string, desired store.Desired) (report.Status, error) {
+func (c *Control) steer(ctx context.Context, actor Actor, name string, desired store.Desired, action string) (report.Status, error) {
 	job, err := c.liveJob(ctx, actor, store.Editor, name)
 	if err != nil {
 		return report.Status{}, err
@@ -44,6 +44,7 @@ func (c *Control) steer(ctx context.Context, actor Actor, name string, desired s
 	if job, err = c.store.SetDesired(ctx, job, desired); err != nil {
 		return report.Status{}, ifNotFound(err, beingDeleted(name))
 	}
+	c.audit(ctx, actor, action, name)
 	briefly, cancel := context.WithTimeout(ctx, c.patience.notice)
 	defer cancel()
 	err = c.store.AwaitObservation(briefly, job, func(o store.Observation) bool { return o.Observed >= job.Generation })

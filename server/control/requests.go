@@ -71,6 +71,9 @@ func (c *Control) Resync(ctx context.Context, actor Actor, name, table string) e
 		table = spec.QualifiedName(schema, bare)
 	}
 	_, err = c.askWhileHeld(ctx, job, store.Resync, table)
+	if err == nil {
+		c.audit(ctx, actor, "resynced job", name+": "+cmp.Or(table, "every table"))
+	}
 	return err
 }
 
@@ -83,6 +86,9 @@ func (c *Control) ReleaseSlot(ctx context.Context, actor Actor, name string) err
 	if job, err = c.store.SetDesired(ctx, job, store.Paused); err != nil {
 		return ifNotFound(err, beingDeleted(name))
 	}
-	_, err = c.askWhileHeld(ctx, job, store.ReleaseSlot, "")
+	c.audit(ctx, actor, "paused job", name)
+	if _, err = c.askWhileHeld(ctx, job, store.ReleaseSlot, ""); err == nil {
+		c.audit(ctx, actor, "released the slot of job", name)
+	}
 	return err
 }

@@ -74,8 +74,12 @@ func (c *Control) SignInByLink(ctx context.Context, link string) (string, error)
 
 // AuthenticateSession returns whoever signed in.
 func (c *Control) AuthenticateSession(ctx context.Context, session string) (Actor, error) {
-	member, err := c.store.MemberBySession(ctx, session)
-	return Actor{Member: member}, ifNotFound(err, Problem(http.StatusUnauthorized, "you are not signed in"))
+	holder, err := c.store.MemberBySession(ctx, session)
+	return actorOf(holder), ifNotFound(err, Problem(http.StatusUnauthorized, "you are not signed in"))
+}
+
+func actorOf(holder store.Holder) Actor {
+	return Actor{Member: holder.Member, InstanceAdmin: holder.InstanceAdmin, Organizations: holder.Organizations, tokenName: holder.TokenName}
 }
 
 // SignOut ends the session.

@@ -28,9 +28,8 @@ func (c *Control) AuthenticateToken(ctx context.Context, token string) (Actor, e
 	if token == "" {
 		return Actor{}, problem(http.StatusUnauthorized, "the request has no API token", fix)
 	}
-	member, err := c.store.MemberByToken(ctx, token)
-	return Actor{Member: member, viaToken: true},
-		ifNotFound(err, problem(http.StatusUnauthorized, "the API token is unknown, revoked or expired", fix))
+	holder, err := c.store.MemberByToken(ctx, token)
+	return actorOf(holder), ifNotFound(err, problem(http.StatusUnauthorized, "the API token is unknown, revoked or expired", fix))
 }
 
 // IssueToken returns the secret of a new token with the person's own role. It is for the operator.
@@ -56,8 +55,12 @@ func (c *Control) CreateToken(ctx context.Context, actor Actor, request report.T
 		return report.Token{}, err
 	}
 	created, err := c.store.CreateToken(ctx, actor.Member, token)
+	if err != nil {
+		return report.Token{}, err
+	}
+	c.audit(ctx, actor, "created token", token.Name+" as "+string(token.Role))
 	created.Secret = token.Secret
-	return created, err
+	return created, nil
 }
 
 func newToken(request report.TokenRequest, defaultRole store.Role) (store.NewToken, error) {
@@ -98,13 +101,17 @@ func (c *Control) RevokeToken(ctx context.Context, actor Actor, id string) error
 	if !isPlain(id) {
 		return missing
 	}
-	return ifNotFound(c.store.DeleteToken(ctx, actor.OrgID, owner, id), missing)
+	revoked, err := c.store.DeleteToken(ctx, actor.OrgID, owner, id)
+	if err == nil {
+		c.audit(ctx, actor, "revoked token", revoked.Name+" of "+revoked.Owner)
+	}
+	return ifNotFound(err, missing)
 }
 
 // tokenScope returns the person whose tokens the actor manages, or "" for everyone's. A limited token manages
 // none, or it could outlive its own revocation and revoke its owner's stronger ones.
 func (a Actor) tokenScope() (userID string, err error) {
-	if a.viaToken || a.Role == store.Admin {
+	if a.tokenName != "" || a.Role == store.Admin {
 		return "", a.require(store.Admin)
 	}
 	return a.UserID, a.require(store.Viewer)
