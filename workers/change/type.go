@@ -5,25 +5,26 @@ type Kind string
 
 // Other is any type that travels only as its text.
 const (
-	Boolean   Kind = "boolean"
-	Integer   Kind = "integer"
-	Decimal   Kind = "decimal"
-	Float     Kind = "float"
-	Money     Kind = "money"
-	String    Kind = "string"
-	Bytes     Kind = "bytes"
-	Date      Kind = "date"
-	Time      Kind = "time"
-	Timestamp Kind = "timestamp"
-	Interval  Kind = "interval"
-	JSON      Kind = "json"
-	UUID      Kind = "uuid"
-	Enum      Kind = "enum"
-	Domain    Kind = "domain"
-	Array     Kind = "array"
-	Composite Kind = "composite"
-	Range     Kind = "range"
-	Other     Kind = "other"
+	Boolean    Kind = "boolean"
+	Integer    Kind = "integer"
+	Decimal    Kind = "decimal"
+	Float      Kind = "float"
+	Money      Kind = "money"
+	String     Kind = "string"
+	Bytes      Kind = "bytes"
+	Date       Kind = "date"
+	Time       Kind = "time"
+	Timestamp  Kind = "timestamp"
+	Interval   Kind = "interval"
+	JSON       Kind = "json"
+	UUID       Kind = "uuid"
+	Enum       Kind = "enum"
+	Domain     Kind = "domain"
+	Array      Kind = "array"
+	Composite  Kind = "composite"
+	Range      Kind = "range"
+	Multirange Kind = "multirange"
+	Other      Kind = "other"
 )
 
 // Type is a column's type.
@@ -38,7 +39,7 @@ type Type struct {
 	Modifier string `json:"modifier,omitempty"`
 	// Extension names what provides the type, if anything does.
 	Extension string `json:"extension,omitempty"`
-	// Elem is an array's element, a domain's base or a range's bound.
+	// Elem is an array's element, a domain's base, a range's bound or a multirange's range.
 	Elem   *Type    `json:"elem,omitempty"`
 	Labels []string `json:"labels,omitempty"`
 	Fields []Column `json:"fields,omitempty"`

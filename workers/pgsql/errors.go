@@ -28,6 +28,7 @@ const (
 	UndefinedObject       = "42704"
 	UndefinedSchema       = "3F000"
 	UndefinedTable        = "42P01"
+	UncommittedLabel      = "55P04"
 )
 
 // passing lists the SQLSTATE classes and codes that time can cure: lost connections, deadlocks, exhausted resources,
@@ -35,7 +36,7 @@ const (
 var passing = []string{"08", "40", "53", "57", "58", "25006", "25P03", LockNotAvailable, ObjectInUse}
 
 // quotedValue is where a data exception repeats the value that it refused.
-var quotedValue = regexp.MustCompile(`(?s)".*"|: .*`)
+var quotedValue = regexp.MustCompile(`(?s) ?(0x[0-9a-f]{2}.*|".*"|: .*)`)
 
 // Error is a database error with no row value left in it.
 type Error struct {
@@ -84,7 +85,7 @@ func (s Server) Explain(err error) error {
 func (s Server) explainRefusal(refusal *pgconn.PgError) error {
 	message := refusal.Message
 	switch {
-	case refusal.Routine == "exec_stmt_raise":
+	case refusal.Routine == "exec_stmt_raise", refusal.Routine == "exec_stmt_assert":
 		message = "a trigger or function raised an error, which is in the server's log"
 	case strings.HasPrefix(refusal.Code, "22"):
 		message = quotedValue.ReplaceAllString(message, " (value hidden)")

@@ -39,7 +39,12 @@ func IdentList(prefix string, names []string) string {
 // RowText is an expression for the columns as one text, which compares exactly even where a type's equality is
 // loose or missing.
 func RowText(prefix string, names []string) string {
-	return "ROW(" + IdentList(prefix, names) + `)::text COLLATE "C"`
+	return RowTextOf(IdentList(prefix, names))
+}
+
+// RowTextOf is RowText for a list of expressions.
+func RowTextOf(list string) string {
+	return "ROW(" + list + `)::text COLLATE "C"`
 }
 
 // Literal quotes text for statements that take no parameters.

@@ -50,6 +50,7 @@ var builtinKinds = map[string]change.Kind{
 
 var classKinds = map[string]change.Kind{
 	"a": change.Array, "e": change.Enum, "d": change.Domain, "c": change.Composite, "r": change.Range,
+	"m": change.Multirange,
 }
 
 const typesQuery = `
@@ -57,13 +58,14 @@ const typesQuery = `
 		n.nspname, t.typname, format_type(t.oid, -1), format_type(t.oid, ref.modifier),
 		coalesce((SELECT extname FROM pg_depend JOIN pg_extension x ON x.oid = refobjid
 			WHERE classid = 'pg_type'::regclass AND objid = t.oid AND deptype = 'e'), ''),
-		coalesce(e.oid, r.rngsubtype, t.typbasetype), CASE WHEN e.oid IS NULL THEN t.typtypmod ELSE ref.modifier END,
+		coalesce(e.oid, r.rngsubtype, m.rngtypid, t.typbasetype), CASE WHEN e.oid IS NULL THEN t.typtypmod ELSE ref.modifier END,
 		labels.*, fields.*
 	FROM unnest($1::oid[], $2::int[]) ref(oid, modifier)
 	JOIN pg_type t ON t.oid = ref.oid
 	JOIN pg_namespace n ON n.oid = t.typnamespace
 	LEFT JOIN pg_type e ON e.oid = t.typelem AND e.typarray = t.oid
-	LEFT JOIN pg_range r ON r.rngtypid = t.oid,
+	LEFT JOIN pg_range r ON r.rngtypid = t.oid
+	LEFT JOIN pg_range m ON m.rngmultitypid = t.oid,
 	LATERAL (SELECT array_agg(enumlabel::text ORDER BY enumsortorder), array_agg(oid ORDER BY enumsortorder)
 		FROM pg_enum WHERE enumtypid = t.oid) labels,
 	LATERAL (SELECT array_agg(attname::text ORDER BY attnum), array_agg(atttypid ORDER BY attnum),

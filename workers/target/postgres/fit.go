@@ -17,13 +17,13 @@ const (
 	identical
 )
 
-var integerWidths = []string{"smallint", "integer", "bigint"}
+var integerDigits = map[string]int{"smallint": 5, "integer": 10, "bigint": 19}
 
 // fitOf goes by structure, so the names of enums, domains and composites do not matter.
 func fitOf(source, target *change.Type) fit {
 	source, target = source.Base(), target.Base()
 	switch {
-	case source.Kind == target.Kind && (source.Kind == change.Array || source.Kind == change.Range):
+	case source.Kind == target.Kind && source.Elem != nil:
 		return nestedFit(source, target)
 	case source.Kind == change.Enum && target.Kind == change.Enum:
 		return identical
@@ -55,11 +55,13 @@ func nestedFit(source, target *change.Type) fit {
 }
 
 func isWider(source, target *change.Type) bool {
+	size, scale := limitsOf(source)
+	targetSize, targetScale := limitsOf(target)
 	switch {
 	case target.Native == "text" || target.Native == "character varying":
 		return true
-	case source.Kind == change.Integer:
-		return target.Native == "numeric" || slices.Index(integerWidths, target.Name) > slices.Index(integerWidths, source.Name)
+	case source.Kind == change.Integer && (target.Kind == change.Integer || target.Kind == change.Decimal):
+		return target.Native == "numeric" || targetSize >= size && targetScale == 0
 	case source.Name != target.Name || !slices.Contains([]change.Kind{change.String, change.Decimal, change.Time, change.Timestamp}, source.Kind):
 		return false
 	case source.Name == "bpchar":
@@ -67,10 +69,13 @@ func isWider(source, target *change.Type) bool {
 	case target.Modifier == "":
 		return true
 	}
-	var size, scale, targetSize, targetScale int
-	_, _ = fmt.Sscanf(source.Modifier, "(%d,%d)", &size, &scale)
-	_, _ = fmt.Sscanf(target.Modifier, "(%d,%d)", &targetSize, &targetScale)
 	return source.Modifier != "" && targetSize >= size && targetScale == scale
+}
+
+func limitsOf(t *change.Type) (size, scale int) {
+	size = integerDigits[t.Name]
+	_, _ = fmt.Sscanf(t.Modifier, "(%d,%d)", &size, &scale) // A modifier may have one number, or none.
+	return size, scale
 }
 
 // sharesBinary reports whether a value's binary form means the same on both sides. That of an array names its
@@ -82,7 +87,7 @@ func sharesBinary(source, target *change.Type) bool {
 		return target.Kind == change.Enum
 	case change.Array:
 		return source.Schema == "" && source.Native == target.Native && sharesBinary(source.Elem, target.Elem)
-	case change.Other, change.Composite, change.Range:
+	case change.Other, change.Composite, change.Range, change.Multirange:
 		return false
 	default:
 		return source.Native == target.Native

@@ -14,7 +14,7 @@ const copyThreshold = 32 << 10
 
 // flush writes a table's fold as sets: deletes first, as they may free a key that an insert takes.
 func (w *writer) flush(ctx context.Context, t *table) error {
-	s := t.pending.take(len(t.key) == 0)
+	s := t.pending.take()
 	if err := w.delete(ctx, t, s.deletes); err != nil {
 		return err
 	}

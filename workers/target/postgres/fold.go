@@ -19,10 +19,10 @@ type entry struct {
 	key string
 	// row is nil if the key ends up without one.
 	row change.Row
-	// copies counts the rows to insert, or if negative the equal rows to delete. With none, row is an update.
+	// copies counts the rows to insert. With none, row is an update.
 	copies int
-	// remove deletes what the target has under the key, first.
-	remove bool
+	// removals counts the rows that the target has under the key, and that are deleted first.
+	removals int
 }
 
 func (f *fold) at(key change.Row) *entry {
@@ -55,15 +55,26 @@ func (f *fold) update(key, row change.Row) {
 // delete has nothing to remove if the run itself inserted the row, unless the table may have had one all along.
 func (f *fold) delete(key change.Row, mayPreexist bool) {
 	e := f.at(key)
-	e.remove = e.remove || e.copies == 0 || mayPreexist
+	if e.copies == 0 || mayPreexist {
+		e.removals = 1
+	}
 	e.row, e.copies = nil, 0
 }
 
-// count adds or takes away one copy of a keyless row.
-func (f *fold) count(row change.Row, by int) {
+// insertCopy adds one copy of a keyless row. It does not cancel an earlier delete, which may find nothing.
+func (f *fold) insertCopy(row change.Row) {
 	e := f.at(row)
 	e.row = row
-	e.copies += by
+	e.copies++
+}
+
+func (f *fold) deleteCopy(row change.Row) {
+	e := f.at(row)
+	if e.copies == 0 {
+		e.removals++
+	} else if e.copies--; e.copies == 0 {
+		e.row = nil
+	}
 }
 
 // add notes a row of a table that only ever gets inserts, which needs no lookup.
@@ -79,22 +90,19 @@ type sets struct {
 }
 
 // take empties the fold. Updates and deletes come in key order, which visits each index page once.
-func (f *fold) take(keyless bool) sets {
+func (f *fold) take() sets {
 	var s sets
 	var removed []*entry
 	for i := range f.entries {
 		e := &f.entries[i]
-		if e.remove {
+		for range e.removals {
 			removed = append(removed, e)
 		}
-		if e.copies == 0 && e.row != nil && !keyless {
+		if e.copies == 0 && e.row != nil {
 			s.updates = append(s.updates, e)
 		}
 		for range e.copies {
 			s.inserts = append(s.inserts, e.row)
-		}
-		for range -e.copies {
-			s.deletes = append(s.deletes, e.row)
 		}
 	}
 	slices.SortFunc(s.updates, byKey)

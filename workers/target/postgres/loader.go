@@ -91,7 +91,8 @@ func (p *plan) execute(ctx context.Context, tx pgx.Tx) error {
 	}
 	for _, r := range p.retypes {
 		err := pgx.BeginFunc(ctx, tx, func(savepoint pgx.Tx) error { return pgsql.ExecAll(ctx, savepoint.Conn(), []string{r.alter}) })
-		if code := pgsql.Code(err); strings.HasPrefix(code, "22") || strings.HasPrefix(code, "23") {
+		code := pgsql.Code(err)
+		if strings.HasPrefix(code, "22") || strings.HasPrefix(code, "23") || code == pgsql.UncommittedLabel {
 			err = pgsql.ExecAll(ctx, tx.Conn(), []string{r.setAside})
 		}
 		if err != nil {

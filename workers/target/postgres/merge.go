@@ -15,7 +15,8 @@ func (t *loading) mergeSQL() (now, later []string) {
 	if len(t.key) == 0 || t.plan.addKeySQL() != "" {
 		return append(now, t.mergeWholeRowsSQL()...), nil
 	}
-	sameKey := t.sameKey(func(column int) string { return "s." + pgsql.Ident(t.names[column]) })
+	staged := func(column int) string { return "s." + t.quoted(column) }
+	sameKey := t.sameKey(staged)
 	differ := func(names []string) string { return pgsql.RowText("t.", names) + " <> " + pgsql.RowText("s.", names) }
 	gone := fmt.Sprintf("DELETE FROM %s t WHERE NOT EXISTS (SELECT FROM %s s WHERE %s)", t.rows, t.staging, sameKey)
 	if t.linked {
@@ -25,7 +26,7 @@ func (t *loading) mergeSQL() (now, later []string) {
 	}
 	settable, fixed := t.splitSettable()
 	if len(fixed) > 0 {
-		now = append(now, fmt.Sprintf("DELETE FROM %s t USING %s s WHERE %s AND %s", t.rows, t.staging, sameKey, differ(fixed)))
+		now = append(now, "WITH "+t.replaceSQL(t.staging+" s", sameKey+" AND "+differ(fixed), staged)+" SELECT")
 	}
 	added := fmt.Sprintf("INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT * FROM %s s WHERE NOT EXISTS (SELECT FROM %s t WHERE %s)",
 		t.ident, pgsql.IdentList("", t.names), t.staging, t.rows, sameKey)

@@ -149,7 +149,7 @@ func (p *plan) hasRows(ctx context.Context, conn *pgx.Conn) (hasRows bool, err e
 	if hasRows && !p.claimed && !p.site.Spec.Overwrite {
 		return true, &change.Fault{
 			Cause: fmt.Sprintf("The target's table %s is not empty, and this job did not write its rows.", pgsql.Show(p.name)),
-			Fix: fmt.Sprintf("TRUNCATE %s; or write elsewhere with target.schemas; or set target.overwrite: true, "+
+			Fix: fmt.Sprintf("TRUNCATE %s; -- or write elsewhere with target.schemas; or set target.overwrite: true, "+
 				"to have the rows replaced by the source's.", p.ident()),
 		}
 	}

@@ -26,7 +26,7 @@ func (p *plan) checkAccess() bool {
 func (p *plan) alter(format string, args ...any) {
 	statement := "ALTER TABLE " + p.ident() + " " + fmt.Sprintf(format, args...)
 	if !p.table.Owned {
-		p.refuse("As "+p.table.Owner+": "+statement+";",
+		p.refuse(statement+"; -- as "+p.table.Owner,
 			"The target's table %s has to change, and %s does not own it.", pgsql.Show(p.name), p.site.db.User)
 	}
 	p.statements = append(p.statements, statement)
@@ -64,15 +64,18 @@ func (p *plan) adjustColumn(column change.Column, found *existingColumn, forCopy
 	if follows && found.NotNull && !column.NotNull {
 		p.relax(column.Name)
 	}
+	if follows {
+		walkAlike(column.Type, found.typ, p.addFields)
+	}
 	switch fit := fitOf(column.Type, found.typ); {
 	case follows && (column.Expression == "") != (found.Expression == ""),
 		follows && forCopy && column.Expression != found.Expression:
 		p.regenerate(column)
 	case (column.Expression == "") != (found.Expression == ""):
-		p.refuse(fmt.Sprintf("ALTER TABLE %s DROP COLUMN %s; and Tailrace adds it as the source has it.", p.ident(), name),
+		p.refuse(fmt.Sprintf("ALTER TABLE %s DROP COLUMN %s; -- Tailrace then adds it as the source has it.", p.ident(), name),
 			"The column %s.%s is generated on only one side.", pgsql.Show(p.name), column.Name)
 	case fit == identical, fit == holds && (!follows || !forCopy):
-		p.addLabels(column.Type, found.typ)
+		walkAlike(column.Type, found.typ, p.addLabels)
 	case follows:
 		p.retype(column)
 	default:
@@ -110,7 +113,7 @@ func (p *plan) adjustKey() {
 	key := p.state.Shape.KeyNames()
 	if !p.claim.Created {
 		if addKey := p.addKeySQL(); addKey != "" {
-			p.refuse(addKey+"; or add a unique index on those columns.",
+			p.refuse(addKey+"; -- or add a unique index on those columns.",
 				"The target's table %s has no unique index on the key (%s).", pgsql.Show(p.name), strings.Join(key, ", "))
 		}
 		return

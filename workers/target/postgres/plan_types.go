@@ -29,7 +29,7 @@ func (p *plan) spell(t *change.Type) string {
 		p.refuse(fmt.Sprintf("Alter, rename or drop the type %s on the target.", pgsql.TableIdent(name)),
 			"The target has a type %s that differs from the source's.", pgsql.Show(name))
 	}
-	p.addLabels(t, found)
+	walkAlike(t, found, p.addLabels)
 	return pgsql.TableIdent(name)
 }
 
@@ -45,6 +45,9 @@ func (p *plan) createType(t *change.Type, name change.Name) {
 		definition = "RANGE (subtype = " + p.spell(t.Elem) + ")"
 	case change.Composite:
 		definition = "(" + joinMapped(t.Fields, p.define) + ")"
+	case change.Multirange:
+		p.spell(t.Elem) // Creating a range creates its multirange.
+		return
 	default:
 		p.refuse(fmt.Sprintf("Create the type %s on the target, or exclude the column.", pgsql.TableIdent(name)),
 			"The target lacks the type %s, which Tailrace cannot create.", t.Native)
@@ -63,18 +66,34 @@ func joinMapped[T any](items []T, spell func(T) string) string {
 	return strings.Join(spelled, ", ")
 }
 
-// addLabels gives the enums inside a target's type the labels that they lack, in the source's order.
-func (p *plan) addLabels(source, target *change.Type) {
+// walkAlike visits the parts of two types for as far as they are built alike.
+func walkAlike(source, target *change.Type, visit func(source, target *change.Type)) {
 	source, target = source.Base(), target.Base()
 	if source.Kind != target.Kind {
 		return
 	}
 	if source.Elem != nil {
-		p.addLabels(source.Elem, target.Elem)
+		walkAlike(source.Elem, target.Elem, visit)
 	}
 	for i := range min(len(source.Fields), len(target.Fields)) {
-		p.addLabels(source.Fields[i].Type, target.Fields[i].Type)
+		walkAlike(source.Fields[i].Type, target.Fields[i].Type, visit)
 	}
+	visit(source, target)
+}
+
+// addFields follows a composite type that has grown on the source.
+func (p *plan) addFields(source, target *change.Type) {
+	if source.Name != target.Name || len(source.Fields) <= len(target.Fields) {
+		return
+	}
+	for _, field := range source.Fields[len(target.Fields):] {
+		p.add("ALTER TYPE %s ADD ATTRIBUTE %s", pgsql.Ident(target.Schema, target.Name), p.define(field))
+		target.Fields, p.needsCopy = append(target.Fields, field), true
+	}
+}
+
+// addLabels gives a target's enum the labels that it lacks, in the source's order.
+func (p *plan) addLabels(source, target *change.Type) {
 	for i, label := range source.Labels {
 		if slices.Contains(target.Labels, label) {
 			continue
@@ -96,8 +115,8 @@ func (p *plan) needExtension(t *change.Type) string {
 		return schema
 	}
 	if !slices.Contains(book.installable, t.Extension) {
-		p.refuse(fmt.Sprintf("As an administrator of the target: CREATE EXTENSION %s;", pgsql.Ident(t.Extension)),
-			"The target lacks the extension %s, which the type %s needs.", t.Extension, t.Name)
+		p.refuse(fmt.Sprintf("CREATE EXTENSION %s;", pgsql.Ident(t.Extension)),
+			"The target lacks the extension %s, which the type %s needs and only an administrator may install.", t.Extension, t.Name)
 	}
 	schema := p.site.Spec.SchemaFor(t.Schema)
 	p.needSchema(schema)

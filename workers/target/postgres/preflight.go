@@ -45,7 +45,7 @@ func (t *Target) peekCheckpoint(ctx context.Context) (change.Checkpoint, error) 
 		return change.Checkpoint{}, err
 	}
 	if !allowed || writable < tables {
-		fix := "GRANT CREATE ON DATABASE " + pgsql.Ident(t.db.Name) + " TO %[1]s; or: CREATE SCHEMA tailrace AUTHORIZATION %[1]s;"
+		fix := "GRANT CREATE ON DATABASE " + pgsql.Ident(t.db.Name) + " TO %[1]s; -- or only: CREATE SCHEMA tailrace AUTHORIZATION %[1]s;"
 		if exists {
 			fix = "GRANT USAGE, CREATE ON SCHEMA tailrace TO %[1]s; GRANT ALL ON ALL TABLES IN SCHEMA tailrace TO %[1]s;"
 		}
@@ -124,6 +124,6 @@ func (t *Target) checkTriggers(rules []string) []report.Check {
 	return []report.Check{{
 		Name: name, Outcome: report.Warn,
 		Message: "These will act on replicated rows a second time, and the rows will be written one by one: " + list + ".",
-		Fix:     fmt.Sprintf("On PostgreSQL 15 and later: GRANT SET ON PARAMETER session_replication_role TO %s;", pgsql.Ident(t.db.User)),
+		Fix:     fmt.Sprintf("GRANT SET ON PARAMETER session_replication_role TO %s; -- on PostgreSQL 15 and later", pgsql.Ident(t.db.User)),
 	}}
 }

@@ -55,8 +55,6 @@ type existingColumn struct {
 	// Always is set for GENERATED ALWAYS AS IDENTITY, which no UPDATE may set.
 	Always     bool
 	Expression string
-	// Equality is the schema of the type's = operator.
-	Equality string
 
 	typ *change.Type
 }
@@ -95,29 +93,31 @@ func (e *existing) hasOtherUnique(key []string) bool {
 	return slices.ContainsFunc(e.Uniques, func(u unique) bool { return !u.covers(key) })
 }
 
+// A partition can have triggers, foreign keys and unique indexes of its own, which act on what is written to the root.
 const existingQuery = `
 	SELECT c.oid, nspname, relname, relkind::text, pg_get_userbyid(relowner), pg_has_role(relowner, 'USAGE'),
 		has_schema_privilege(n.oid, 'USAGE') AND (SELECT bool_and(has_table_privilege(c.oid, needed))
 			FROM unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) needed),
 		row_security_active(c.oid),
-		ARRAY(SELECT tgname::text FROM pg_trigger WHERE tgrelid = c.oid AND NOT tgisinternal AND tgenabled = 'O'),
-		EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgconstrrelid <> 0 AND tgisinternal)
-			OR EXISTS (SELECT FROM pg_constraint WHERE conrelid = c.oid AND contype = 'f'),
-		(SELECT jsonb_agg(jsonb_build_object('primary', indisprimary,
+		ARRAY(SELECT DISTINCT tgname::text FROM pg_trigger WHERE tgrelid = ANY(tree) AND NOT tgisinternal AND tgenabled = 'O'),
+		EXISTS (SELECT FROM pg_trigger WHERE tgrelid = ANY(tree) AND tgconstrrelid <> 0 AND tgisinternal)
+			OR EXISTS (SELECT FROM pg_constraint WHERE conrelid = ANY(tree) AND contype = 'f'),
+		(SELECT jsonb_agg(jsonb_build_object('primary', indisprimary AND indrelid = c.oid,
 				'constraint', (SELECT conname FROM pg_constraint WHERE conrelid = indrelid AND conindid = indexrelid AND contype = 'p'),
-				'columns', ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = indrelid
+				'columns', ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = indrelid AND indrelid = c.oid
 					AND attnum = ANY (indkey[:indnkeyatts - 1]) AND indisunique AND indisvalid AND indpred IS NULL AND indexprs IS NULL)))
-			FROM pg_index WHERE indrelid = c.oid AND (indisunique OR indisexclusion))
+			FROM pg_index WHERE indrelid = ANY(tree) AND (indisunique OR indisexclusion)
+				AND (indrelid = c.oid OR NOT EXISTS (SELECT FROM pg_inherits WHERE inhrelid = indexrelid)))
 	FROM unnest($1::name[], $2::name[]) wanted(schema, name)
-	JOIN pg_namespace n ON nspname = wanted.schema JOIN pg_class c ON relnamespace = n.oid AND relname = wanted.name`
+	JOIN pg_namespace n ON nspname = wanted.schema JOIN pg_class c ON relnamespace = n.oid AND relname = wanted.name,
+	LATERAL (WITH RECURSIVE members(oid) AS (
+			SELECT c.oid UNION SELECT inhrelid FROM pg_inherits JOIN members m ON inhparent = m.oid WHERE c.relkind = 'p')
+		SELECT array_agg(oid) AS tree FROM members) partitions`
 
 const existingColumnsQuery = `
 	SELECT attrelid, attname, atttypid, atttypmod, attnotnull, atthasdef OR attidentity <> '', attidentity = 'a',
 		coalesce((SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef
-			WHERE attgenerated <> '' AND adrelid = attrelid AND adnum = attnum), ''),
-		coalesce((SELECT min(nspname::text) FROM pg_type t, pg_operator JOIN pg_namespace n ON n.oid = oprnamespace
-			WHERE t.oid = atttypid AND t.oid >= 16384 AND oprname = '=' AND oprleft IN (t.oid, typbasetype)
-				AND oprright = oprleft), 'pg_catalog')
+			WHERE attgenerated <> '' AND adrelid = attrelid AND adnum = attnum), '')
 	FROM pg_attribute WHERE attrelid = ANY($1) AND attnum > 0 AND NOT attisdropped ORDER BY attrelid, attnum`
 
 // catalogSettings undo, for one transaction, what suits writing but not reading the catalog.

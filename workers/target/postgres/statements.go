@@ -12,7 +12,7 @@ import (
 func (t *table) insertSQL() string {
 	return t.cached("insert", func() string {
 		all := t.allColumns()
-		insert := fmt.Sprintf("INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM %s",
+		insert := fmt.Sprintf("INSERT INTO %s AS t (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM %s",
 			t.ident, pgsql.IdentList("", t.names), joinMapped(all, t.values(0, all)), unnest(len(all)))
 		if !t.upserts() {
 			return insert
@@ -56,34 +56,39 @@ func (t *table) updateIdentitySQL(set []int, from, found string, value func(int)
 		kept = fmt.Sprintf("UPDATE %s t SET %s FROM %s WHERE %s AND %s RETURNING 1",
 			t.rows, t.assign(settable, value), from, found, unchanged)
 	}
-	newRow := joinMapped(t.allColumns(), func(column int) string {
+	replaced := t.replaceSQL(from, fmt.Sprintf("%s AND NOT (%s)", found, unchanged), func(column int) string {
 		if slices.Contains(set, column) {
 			return value(column)
 		}
 		return "t." + t.quoted(column)
 	})
+	return fmt.Sprintf("WITH kept AS (%s), %s SELECT FROM kept UNION ALL SELECT FROM back", kept, replaced)
+}
+
+// replaceSQL is the WITH queries gone and back, which change rows by deleting them and inserting them again with
+// their extras. Counting makes every delete come before the first insert, so that rows can trade unique values.
+func (t *table) replaceSQL(using, where string, value func(column int) string) string {
+	newRow := joinMapped(t.allColumns(), value)
+	if len(t.extras) > 0 {
+		newRow += ", " + pgsql.IdentList("t.", t.extras)
+	}
 	return fmt.Sprintf(`
-		WITH kept AS (%s),
-			gone AS (DELETE FROM %s t USING %s WHERE %s AND NOT (%s) RETURNING %s),
-			back AS (INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT * FROM gone RETURNING 1)
-		SELECT FROM kept UNION ALL SELECT FROM back`,
-		kept, t.rows, from, found, unchanged, newRow, t.ident, pgsql.IdentList("", t.names))
+		gone AS (DELETE FROM %s t USING %s WHERE %s RETURNING %s),
+		back AS (INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT * FROM gone WHERE (SELECT count(*) FROM gone) > 0 RETURNING 1)`,
+		t.rows, using, where, newRow, t.ident, pgsql.IdentList("", slices.Concat(t.names, t.extras)))
 }
 
 // deleteCopiesSQL takes whole rows of a keyless table, and deletes one equal row for each, in one scan.
 func (t *table) deleteCopiesSQL() string {
 	return t.cached("delete copies", func() string {
-		parameters := make([]string, len(t.names))
-		for i := range parameters {
-			parameters[i] = fmt.Sprintf("p%d", i)
-		}
+		all := t.allColumns()
 		return fmt.Sprintf(`
 			DELETE FROM %[1]s t WHERE (t.tableoid, t.ctid) IN (
 				SELECT relation, place FROM (
 					SELECT r.tableoid AS relation, r.ctid AS place, g.copies, row_number() OVER (PARTITION BY g.text) AS copy
 					FROM %[1]s r JOIN (SELECT %s AS text, count(*) AS copies FROM %s GROUP BY 1) g ON %s = g.text) numbered
 				WHERE copy <= copies)`,
-			t.rows, pgsql.RowText("u.", parameters), unnest(len(parameters)), pgsql.RowText("r.", t.names))
+			t.rows, pgsql.RowTextOf(joinMapped(all, t.values(0, all))), unnest(len(all)), pgsql.RowText("r.", t.names))
 	})
 }
 

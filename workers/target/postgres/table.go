@@ -16,10 +16,10 @@ type table struct {
 	ident  string
 	rows   string
 	names  []string
-	// casts have no length or precision: an explicit cast would cut a value that an assignment refuses.
-	casts      []string
-	equalities []string
-	key        []int
+	types  []columnType
+	key    []int
+	// extras are the columns that only the target has values for, which a row must not lose.
+	extras []string
 	// always has the columns that are GENERATED ALWAYS AS IDENTITY.
 	always []int
 
@@ -29,8 +29,6 @@ type table struct {
 	linked bool
 	// ordered tables have constraints or triggers that have to see each change, in the source's order.
 	ordered bool
-	// hasExtras is set if a row holds more than the source's values, and so cannot simply be replaced.
-	hasExtras bool
 
 	pending fold
 	// sql caches statements by the kind and columns that they were made for.
@@ -42,18 +40,18 @@ func newTable(p *plan, skipsTriggers bool) *table {
 	t := &table{
 		source: shape.Name, ident: p.ident(), rows: p.table.rows(), names: shape.ColumnNames(), key: shape.Key,
 		partial: p.state.Partial, linked: p.table.ForeignKeys && !skipsTriggers, sql: map[string]string{},
-		hasExtras: len(p.table.columns) > len(shape.Columns)+len(shape.Computed),
 	}
 	t.ordered = t.linked || p.table.hasOtherUnique(shape.KeyNames()) || len(p.table.Triggers) > 0 && !skipsTriggers
 	for i, name := range t.names {
 		column := p.table.column(name)
-		cast := column.typ.Name
-		if column.typ.Schema != "" {
-			cast = pgsql.Ident(column.typ.Schema, column.typ.Name)
-		}
-		t.casts, t.equalities = append(t.casts, cast), append(t.equalities, "OPERATOR("+pgsql.Ident(column.Equality)+".=)")
+		t.types = append(t.types, newColumnType(column.typ))
 		if column.Always {
 			t.always = append(t.always, i)
+		}
+	}
+	for _, column := range p.table.columns {
+		if column.Expression == "" && !slices.Contains(t.names, column.Name) {
+			t.extras = append(t.extras, column.Name)
 		}
 	}
 	return t
@@ -86,7 +84,7 @@ func unnest(parameters int) string {
 // values returns a function that spells a column's value, given the columns that the parameters hold from first on.
 func (t *table) values(first int, columns []int) func(column int) string {
 	return func(column int) string {
-		return fmt.Sprintf("u.p%d::%s", first+slices.Index(columns, column), t.casts[column])
+		return t.types[column].parse(fmt.Sprintf("u.p%d", first+slices.Index(columns, column)))
 	}
 }
 
@@ -99,7 +97,7 @@ func (t *table) sameKey(value func(column int) string) string {
 func (t *table) same(columns []int, value func(column int) string) string {
 	tests := make([]string, len(columns))
 	for i, column := range columns {
-		tests[i] = "t." + t.quoted(column) + " " + t.equalities[column] + " " + value(column)
+		tests[i] = t.types[column].equal("t."+t.quoted(column), value(column))
 	}
 	return strings.Join(tests, " AND ")
 }

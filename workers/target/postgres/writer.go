@@ -103,10 +103,10 @@ func (w *writer) keepOrder(ctx context.Context, t *table, inserts bool) error {
 
 func (w *writer) addKeyless(t *table, r *change.Record) {
 	if r.Op != change.Insert {
-		t.pending.count(r.Before, -1)
+		t.pending.deleteCopy(r.Before)
 	}
 	if r.Op != change.Delete {
-		t.pending.count(r.After, +1)
+		t.pending.insertCopy(r.After)
 	}
 }
 
@@ -118,7 +118,7 @@ func (w *writer) addUpdate(ctx context.Context, t *table, r *change.Record) erro
 		t.pending.insert(key, r.After)
 	case !moved:
 		t.pending.update(key, r.After)
-	case r.After.Complete() && (t.partial || !t.ordered && !t.hasExtras):
+	case r.After.Complete() && (t.partial || !t.ordered && len(t.extras) == 0):
 		t.pending.delete(w.oldKey, t.partial)
 		t.pending.insert(key, r.After)
 	default:
@@ -158,6 +158,19 @@ func (w *writer) flushAll(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// commit blames a deferred constraint on its table, which only the error can name.
+func (w *writer) commit(ctx context.Context) error {
+	err := w.session.commit(ctx)
+	if refusal, ok := err.(*pgconn.PgError); ok { //nolint:errorlint // A wrapped one has been blamed already.
+		for _, t := range w.tables {
+			if t.ident == pgsql.Ident(refusal.SchemaName, refusal.TableName) {
+				return t.blame(err)
+			}
+		}
+	}
+	return err
 }
 
 func (w *writer) abort(ctx context.Context) error {
