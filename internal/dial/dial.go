@@ -36,8 +36,8 @@ func (d *Dialer) checkAddress(text string) error {
 		return fmt.Errorf("%s is not a TCP address", text)
 	}
 	ip := address.Addr().Unmap()
-	if ip.IsLinkLocalUnicast() || ip.IsLinkLocalMulticast() {
-		return fmt.Errorf("%s is a link-local address, which a connection may not reach", ip)
+	if isLinkLocal(ip) {
+		return linkLocalRefusal(ip)
 	}
 	if d != nil && d.Check != nil {
 		return d.Check(netip.AddrPortFrom(ip, address.Port()))

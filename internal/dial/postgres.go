@@ -51,6 +51,13 @@ func (d *Dialer) postgres(c spec.Connection) (*pgx.ConnConfig, error) {
 	config.RuntimeParams = map[string]string{}
 	config.ConnectTimeout = connectTimeout
 	config.DialFunc = d.netDialer().DialContext
+	if c.SSH != nil {
+		through, err := newTunnel(*c.SSH, config.DialFunc)
+		if err != nil {
+			return nil, err
+		}
+		config.DialFunc, config.LookupFunc = through.dial, leaveUnresolved
+	}
 	return config, nil
 }
 

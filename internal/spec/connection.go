@@ -22,6 +22,9 @@ func (c Connection) problems() FieldErrors {
 		found.add("password", "holds a NUL character, which PostgreSQL does not allow")
 	}
 	c.tls().validate(&found)
+	if c.SSH != nil {
+		c.SSH.validate(&found)
+	}
 	return found
 }
 
@@ -36,6 +39,7 @@ func (c Connection) Normalize() (Connection, error) {
 	}
 	c.Kind, c.URL, c.User, c.Password = KindConnection, endpoint.url(), "", endpoint.Password
 	c.setTLS(c.tls())
+	c.SSH = c.SSH.normal()
 	return c, nil
 }
 
@@ -48,11 +52,13 @@ func (c Connection) Redacted() Connection {
 	}
 	c.Password = ""
 	c.setTLS(TLS{CA: c.tls().CA, Cert: c.tls().Cert})
+	c.SSH = c.SSH.redacted()
 	return c
 }
 
 // KeepSecrets normalizes the connection and fills in the secrets that it omits. It refuses to send a stored
-// secret to another address or as another user, which would hand it to anyone who may edit the connection.
+// secret to another address, through another tunnel or as another user, which would hand it to anyone who may
+// edit the connection.
 func (c Connection) KeepSecrets(stored Connection) (Connection, error) {
 	c, err := c.Normalize()
 	if err != nil {
@@ -66,16 +72,27 @@ func (c Connection) KeepSecrets(stored Connection) (Connection, error) {
 		t.Key, kept = stored.tls().Key, append(kept, "tls.key")
 		c.setTLS(t)
 	}
-	if len(kept) > 0 && !c.hasLoginOf(stored) {
-		return Connection{}, fmt.Errorf("the address or user of connection %q changes, so give %s again", c.Name, strings.Join(kept, " and "))
+	if c.SSH != nil && stored.SSH != nil {
+		var keptSSH []string
+		c.SSH, keptSSH = c.SSH.keepSecrets(*stored.SSH)
+		kept = append(kept, keptSSH...)
+	}
+	if len(kept) > 0 && !c.PointsLike(stored) {
+		changed := "address or user"
+		if !sameTunnel(c.SSH, stored.SSH) {
+			changed = "SSH tunnel"
+		}
+		return Connection{}, fmt.Errorf("the %s of connection %q changes, so give %s again", changed, c.Name, strings.Join(kept, " and "))
 	}
 	return c, c.Validate()
 }
 
-func (c Connection) hasLoginOf(other Connection) bool {
+// PointsLike reports whether both sign in to the same database, as the same user and by the same route.
+func (c Connection) PointsLike(other Connection) bool {
 	a, errA := c.Endpoint()
 	b, errB := other.Endpoint()
-	return errors.Join(errA, errB) == nil && slices.Equal(a.Hosts, b.Hosts) && a.Database == b.Database && a.User == b.User
+	return errors.Join(errA, errB) == nil && sameTunnel(c.SSH, other.SSH) &&
+		slices.Equal(a.Hosts, b.Hosts) && a.Database == b.Database && a.User == b.User
 }
 
 // agree returns the value of a setting that may be given both in the URL and beside it.

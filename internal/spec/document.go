@@ -15,6 +15,7 @@ type Connection struct {
 	User     string `json:"user,omitempty"`
 	Password string `json:"password,omitempty"`
 	TLS      *TLS   `json:"tls,omitempty"`
+	SSH      *SSH   `json:"ssh,omitempty"`
 }
 
 // TLS holds PEM text, never file names: a connection may not read the server's files.

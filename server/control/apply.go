@@ -17,6 +17,8 @@ type ApplyOptions struct {
 	DryRun bool
 	// Prune also deletes what an earlier Apply created and these documents lack.
 	Prune bool
+	// expect may refuse the apply on seeing what is saved already.
+	expect func(*draft) error
 }
 
 // saveAttempts allows for other changes landing between the checks and the save.
@@ -42,6 +44,9 @@ func (c *Control) apply(ctx context.Context, actor Actor, documents []spec.Docum
 	}
 	for range saveAttempts {
 		d, err := c.checkDraft(ctx, actor, documents, options.Prune)
+		if err == nil && options.expect != nil {
+			err = options.expect(d)
+		}
 		if err != nil {
 			return report.Applied{}, err
 		}

@@ -26,6 +26,11 @@ func (s secretFiles) expand(connection spec.Connection) (spec.Connection, error)
 		connection.TLS = new(*connection.TLS)
 		fields = append(fields, &connection.TLS.CA, &connection.TLS.Cert, &connection.TLS.Key)
 	}
+	if connection.SSH != nil {
+		tunnel := new(*connection.SSH)
+		connection.SSH = tunnel
+		fields = append(fields, &tunnel.Host, &tunnel.User, &tunnel.HostKey, &tunnel.PrivateKey, &tunnel.Passphrase, &tunnel.Password)
+	}
 	var failures []error
 	for _, field := range fields {
 		*field = fileReference.ReplaceAllStringFunc(*field, func(reference string) string {
