@@ -14,12 +14,12 @@ const copyThreshold = 32 << 10
 
 // flush writes a table's fold as sets: deletes first, as they may free a key that an insert takes.
 func (w *writer) flush(ctx context.Context, t *table) error {
-	s := t.pending.take()
+	s := t.pending.take(t.ordered)
 	if err := w.delete(ctx, t, s.deletes); err != nil {
 		return err
 	}
 	for _, alike := range groupBySent(s.updates) {
-		if err := w.update(ctx, t, alike, t.key); err != nil {
+		if err := w.queue(ctx, w.update(t, alike, t.key)...); err != nil {
 			return err
 		}
 	}
@@ -63,8 +63,8 @@ func groupBySent(updates []*entry) [][]*entry {
 	return groups
 }
 
-// update sets the columns that the rows were sent with, other than the unchanged ones.
-func (w *writer) update(ctx context.Context, t *table, alike []*entry, unchanged []int) error {
+// update sets the columns that the rows were sent with, other than the unchanged ones. That may take no statement.
+func (w *writer) update(t *table, alike []*entry, unchanged []int) []statement {
 	var sent []int
 	for i, cell := range alike[0].row.Cells(w.cells) {
 		if cell.Presence != change.NotSent {
@@ -79,9 +79,7 @@ func (w *writer) update(ctx context.Context, t *table, alike []*entry, unchanged
 	for i, e := range alike {
 		keys[i], rows[i] = change.Row(e.key), e.row
 	}
-	return w.queue(ctx, statement{
-		sql: t.updateSQL(set), params: append(arrays(keys, nil), arrays(rows, set)...), table: t, expect: len(alike),
-	})
+	return []statement{{sql: t.updateSQL(set), params: append(arrays(keys, nil), arrays(rows, set)...), table: t, expect: len(alike)}}
 }
 
 func (w *writer) insert(ctx context.Context, t *table, rows []change.Row) error {

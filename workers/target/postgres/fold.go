@@ -89,8 +89,8 @@ type sets struct {
 	inserts []change.Row
 }
 
-// take empties the fold. Updates and deletes come in key order, which visits each index page once.
-func (f *fold) take() sets {
+// take empties the fold. Unless order has to be kept, updates and deletes come by key, which visits each index page once.
+func (f *fold) take(ordered bool) sets {
 	var s sets
 	var removed []*entry
 	for i := range f.entries {
@@ -105,8 +105,10 @@ func (f *fold) take() sets {
 			s.inserts = append(s.inserts, e.row)
 		}
 	}
-	slices.SortFunc(s.updates, byKey)
-	slices.SortFunc(removed, byKey)
+	if !ordered {
+		slices.SortFunc(s.updates, byKey)
+		slices.SortFunc(removed, byKey)
+	}
 	for _, e := range removed {
 		s.deletes = append(s.deletes, change.Row(e.key))
 	}

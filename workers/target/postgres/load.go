@@ -91,20 +91,20 @@ func (l *load) Write(ctx context.Context, name change.Name, rows change.Rows) er
 // Finish implements change.Load.
 func (l *load) Finish(ctx context.Context) error {
 	return l.loader.transact(ctx, func(tx pgx.Tx) error {
-		var statements, last []string
+		var staged []*loading
+		var addKeys []string
 		for _, t := range l.tables {
 			if t.staging != "" {
 				if err := t.checkStaging(ctx, tx); err != nil {
 					return err
 				}
-				now, later := t.mergeSQL()
-				statements, last = append(statements, now...), append(later, last...)
+				staged = append(staged, t)
 			}
 			if addKey := t.plan.addKeySQL(); addKey != "" {
-				last = append(last, addKey)
+				addKeys = append(addKeys, addKey)
 			}
 		}
-		return pgsql.ExecAll(ctx, tx.Conn(), append(statements, last...))
+		return pgsql.ExecAll(ctx, tx.Conn(), append(mergeSQL(staged), addKeys...))
 	})
 }
 

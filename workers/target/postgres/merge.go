@@ -7,35 +7,53 @@ import (
 	"tailrace/workers/pgsql"
 )
 
-// mergeSQL makes the table equal to its staging table by changing only the rows that differ, which keeps the
-// table's identity, its other columns, and what readers with an older snapshot see. The later statements run after
-// those of the table's children.
-func (t *loading) mergeSQL() (now, later []string) {
-	now = []string{"ANALYZE " + t.staging}
+// mergeSQL makes tables equal to their staging tables by changing only the rows that differ, which keeps each
+// table's identity, its other columns, and what readers with an older snapshot see.
+func mergeSQL(tables []*loading) []string {
+	var statements, linked []string
+	for _, t := range tables {
+		m := t.merge()
+		statements = append(statements, "ANALYZE "+t.staging)
+		if t.linked {
+			statements, linked = append(statements, m.replace...), slices.Concat(linked, m.remove, m.write)
+		} else {
+			statements = slices.Concat(statements, m.remove, m.replace, m.write)
+		}
+	}
+	if len(linked) > 0 {
+		statements = append(statements, asOneStatement(linked))
+	}
+	return statements
+}
+
+// merge is one table's statements. They may all run under one snapshot, except for replace.
+type merge struct{ remove, replace, write []string }
+
+func (t *loading) merge() (m merge) {
 	if len(t.key) == 0 || t.plan.addKeySQL() != "" {
-		return append(now, t.mergeWholeRowsSQL()...), nil
+		return t.mergeWholeRows()
 	}
 	staged := func(column int) string { return "s." + t.quoted(column) }
 	sameKey := t.sameKey(staged)
-	differ := func(names []string) string { return pgsql.RowText("t.", names) + " <> " + pgsql.RowText("s.", names) }
-	gone := fmt.Sprintf("DELETE FROM %s t WHERE NOT EXISTS (SELECT FROM %s s WHERE %s)", t.rows, t.staging, sameKey)
-	if t.linked {
-		later = append(later, gone)
-	} else {
-		now = append(now, gone)
+	differs := func(names []string) string {
+		return sameKey + " AND " + pgsql.RowText("t.", names) + " <> " + pgsql.RowText("s.", names)
 	}
+	m.remove = []string{fmt.Sprintf("DELETE FROM %s t WHERE NOT EXISTS (SELECT FROM %s s WHERE %s)", t.rows, t.staging, sameKey)}
 	settable, fixed := t.splitSettable()
 	if len(fixed) > 0 {
-		now = append(now, "WITH "+t.replaceSQL(t.staging+" s", sameKey+" AND "+differ(fixed), staged)+" SELECT")
+		m.replace = []string{"WITH " + t.replaceSQL(t.staging+" s", differs(fixed), staged) + " SELECT"}
 	}
-	added := fmt.Sprintf("INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT * FROM %s s WHERE NOT EXISTS (SELECT FROM %s t WHERE %s)",
-		t.ident, pgsql.IdentList("", t.names), t.staging, t.rows, sameKey)
-	if len(settable) == 0 {
-		return append(now, added), later
+	if len(settable) > 0 {
+		m.write = []string{fmt.Sprintf("UPDATE %s t SET (%s) = ROW(%s) FROM %s s WHERE %s",
+			t.rows, pgsql.IdentList("", settable), pgsql.IdentList("s.", settable), t.staging, differs(settable))}
 	}
-	// In one statement, a foreign key of the table to itself is checked only after both.
-	return append(now, fmt.Sprintf("WITH changed AS (UPDATE %s t SET (%s) = ROW(%s) FROM %s s WHERE %s AND %s) %s",
-		t.rows, pgsql.IdentList("", settable), pgsql.IdentList("s.", settable), t.staging, sameKey, differ(settable), added)), later
+	m.write = append(m.write, t.insertStagedSQL(fmt.Sprintf("NOT EXISTS (SELECT FROM %s t WHERE %s)", t.rows, sameKey)))
+	return m
+}
+
+func (t *loading) insertStagedSQL(where string) string {
+	return fmt.Sprintf("INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT * FROM %s s WHERE %s",
+		t.ident, pgsql.IdentList("", t.names), t.staging, where)
 }
 
 // splitSettable sets apart the columns whose change means replacing the row. Under another unique index, two rows
@@ -54,8 +72,8 @@ func (t *loading) splitSettable() (settable, fixed []string) {
 	return settable, fixed
 }
 
-// mergeWholeRowsSQL works without a key: it evens out the number of copies of each row.
-func (t *loading) mergeWholeRowsSQL() []string {
+// mergeWholeRows works without a key: it evens out the number of copies of each row.
+func (t *loading) mergeWholeRows() merge {
 	text := pgsql.RowText("r.", t.names)
 	surplus := func(from, over string) string {
 		return fmt.Sprintf(`
@@ -65,9 +83,8 @@ func (t *loading) mergeWholeRowsSQL() []string {
 			LEFT JOIN (SELECT %[1]s AS text, count(*) AS copies FROM %[3]s r GROUP BY 1) counted USING (text)
 			WHERE copy > coalesce(copies, 0)`, text, from, over)
 	}
-	return []string{
-		fmt.Sprintf("DELETE FROM %s t WHERE (t.tableoid, t.ctid) IN (%s)", t.rows, surplus(t.rows, t.staging)),
-		fmt.Sprintf("INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT * FROM %s s WHERE (s.tableoid, s.ctid) IN (%s)",
-			t.ident, pgsql.IdentList("", t.names), t.staging, surplus(t.staging, t.rows)),
+	return merge{
+		remove: []string{fmt.Sprintf("DELETE FROM %s t WHERE (t.tableoid, t.ctid) IN (%s)", t.rows, surplus(t.rows, t.staging))},
+		write:  []string{t.insertStagedSQL("(s.tableoid, s.ctid) IN (" + surplus(t.staging, t.rows) + ")")},
 	}
 }

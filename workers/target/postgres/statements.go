@@ -99,11 +99,20 @@ const (
 )
 
 // emptySQL deletes rather than truncates: TRUNCATE would wait for every reader, and show those with an older
-// snapshot an empty table. In one statement, foreign keys among the tables are checked only at its end.
+// snapshot an empty table.
 func emptySQL(tables []*table) string {
 	deletes := make([]string, len(tables))
 	for i, t := range tables {
-		deletes[i] = fmt.Sprintf("d%d AS (DELETE FROM %s)", i, t.rows)
+		deletes[i] = "DELETE FROM " + t.rows
 	}
-	return "WITH " + strings.Join(deletes, ", ") + " SELECT"
+	return asOneStatement(deletes)
+}
+
+// asOneStatement runs writes in their order, under one snapshot. Foreign keys are checked only after the last.
+func asOneStatement(writes []string) string {
+	steps, reads := make([]string, len(writes)), make([]string, len(writes))
+	for i, write := range writes {
+		steps[i], reads[i] = fmt.Sprintf("step%d AS (%s RETURNING 1)", i, write), fmt.Sprintf("(SELECT count(*) FROM step%d)", i)
+	}
+	return "WITH " + strings.Join(steps, ", ") + " SELECT ARRAY[" + strings.Join(reads, ", ") + "]"
 }

@@ -17,9 +17,10 @@ type writer struct {
 	tables map[change.Name]*table
 	// touched has the tables whose folds may hold something.
 	touched []*table
-	// run is the ordered table whose fold holds its latest change, or several inserts in a row.
-	run        *table
-	runInserts bool
+	// run is the ordered table whose fold holds its latest change, or several inserts or deletes in a row, among
+	// which a row may refer to another.
+	run   *table
+	runOp change.Op
 
 	cells       []change.Cell
 	key, oldKey change.Row
@@ -71,7 +72,7 @@ func (w *writer) truncate(ctx context.Context, records []change.Record) (int, er
 
 func (w *writer) add(ctx context.Context, t *table, r *change.Record) error {
 	if t.ordered {
-		if err := w.keepOrder(ctx, t, r.Op == change.Insert); err != nil {
+		if err := w.keepOrder(ctx, t, r.Op); err != nil {
 			return err
 		}
 	} else if len(t.pending.entries) == 0 {
@@ -92,9 +93,9 @@ func (w *writer) add(ctx context.Context, t *table, r *change.Record) error {
 	return nil
 }
 
-func (w *writer) keepOrder(ctx context.Context, t *table, inserts bool) error {
-	earlier, continues := w.run, w.run == t && w.runInserts && inserts
-	w.run, w.runInserts = t, inserts
+func (w *writer) keepOrder(ctx context.Context, t *table, op change.Op) error {
+	earlier, continues := w.run, w.run == t && w.runOp == op && op != change.Update
+	w.run, w.runOp = t, op
 	if earlier == nil || continues {
 		return nil
 	}
@@ -122,14 +123,23 @@ func (w *writer) addUpdate(ctx context.Context, t *table, r *change.Record) erro
 		t.pending.delete(w.oldKey, t.partial)
 		t.pending.insert(key, r.After)
 	default:
-		// Deleting the old row would destroy values that only the target has.
-		move := []*entry{{key: string(w.oldKey), row: r.After}}
-		if err := w.flush(ctx, t); err != nil {
-			return err
-		}
-		return w.update(ctx, t, move, nil)
+		return w.move(ctx, t, w.oldKey, key, r.After)
 	}
 	return nil
+}
+
+// move changes a key in place, where deleting the old row would destroy values that only the target has.
+func (w *writer) move(ctx context.Context, t *table, from, to, row change.Row) error {
+	if err := w.flush(ctx, t); err != nil {
+		return err
+	}
+	move := w.update(t, []*entry{{key: string(from), row: row}}, nil)
+	if t.linked {
+		// A foreign key that cascades may have moved the row already, so it is enough to find it afterwards.
+		move[0].expect = 0
+		t.pending.update(to, row)
+	}
+	return w.queue(ctx, move...)
 }
 
 // keyOf packs a row's key into the buffer.

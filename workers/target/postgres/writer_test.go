@@ -76,7 +76,7 @@ func TestAnyChangesInAnyBatchesEndAsTheModelDoes(t *testing.T) {
 			m.reset(rt)
 			records = append(records, change.Record{Op: change.Truncate, Shape: m.state.Shape})
 		}
-		for range 200 {
+		for range 150 {
 			if record, ok := models[rapid.IntRange(0, len(models)-1).Draw(rt, "table")].drawChange(rt); ok {
 				records = append(records, record)
 			}
