@@ -11,6 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"tailrace/internal/dial"
 	"tailrace/workers/change"
 )
 
@@ -69,6 +70,9 @@ func (s Server) Explain(err error) error {
 	}
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
 		return &Error{Code: refusal.Code, cause: s.explainRefusal(refusal)}
+	}
+	if refusal := dial.AsRefusal(err); refusal != nil {
+		return &change.Fault{Cause: fmt.Sprintf("Tailrace cannot connect to the %s: %s.", s.Role, refusal.Cause), Fix: refusal.Fix}
 	}
 	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return &change.Fault{
