@@ -75,10 +75,9 @@ func TestTokenWorksUntilItIsRevoked(t *testing.T) {
 func TestOpenAPIDescribesEveryOperation(t *testing.T) {
 	s := newSite(t)
 	paths := decode[struct{ Paths map[string]map[string]any }](t, s.visitor(nil).get("/api/v1/openapi.json")).Paths
-	braces := strings.NewReplacer(":name", "{name}", ":id", "{id}")
 	for _, route := range s.echo.Routes() {
 		if strings.HasPrefix(route.Path, "/api/") && !strings.HasSuffix(route.Path, ".json") {
-			assert.Contains(t, paths[braces.Replace(route.Path)], strings.ToLower(route.Method), route.Path)
+			assert.Contains(t, paths[routeParameter.ReplaceAllString(route.Path, "{$1}")], strings.ToLower(route.Method), route.Path)
 		}
 	}
 }

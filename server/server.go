@@ -27,7 +27,7 @@ type Server struct {
 func New(config Config) *Server {
 	s := &Server{echo: echo.New(), control: control.New(config)}
 	s.echo.HTTPErrorHandler = s.writeError
-	s.echo.IPExtractor = echo.ExtractIPFromXFFHeader()
+	s.echo.IPExtractor = clientAddress(config.Access.TrustedProxies)
 	s.echo.Use(recoverPanics(), securityHeaders(), noStore)
 	api.Register(s.echo, s.control)
 	pages.Register(s.echo, s.control)
@@ -69,8 +69,9 @@ func securityHeaders() echo.MiddlewareFunc {
 		ContentSecurityPolicy: "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 			"form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
 		ContentTypeNosniff: "nosniff",
-		XFrameOptions:      "DENY",
-		ReferrerPolicy:     "same-origin", // one-time links are in the address
+		HSTSMaxAge:         365 * 24 * 60 * 60, HSTSExcludeSubdomains: true, // sent only over HTTPS
+		XFrameOptions:  "DENY",
+		ReferrerPolicy: "same-origin", // one-time links are in the address
 	})
 }
 

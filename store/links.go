@@ -12,6 +12,7 @@ type Purpose string
 const (
 	SetupLink  Purpose = "setup"
 	SignInLink Purpose = "sign_in"
+	ResetLink  Purpose = "reset"
 )
 
 // CreateLink saves a one-time link. userID is empty for a link that belongs to nobody.

@@ -109,10 +109,3 @@ func (s *Store) MemberByEmail(ctx context.Context, email string) (Member, error)
 	member, err := one[Member](ctx, s.pool, `SELECT m.* FROM `+members+` WHERE email = $1 LIMIT 1`, email)
 	return member, wrap("find a person", err)
 }
-
-// PasswordHash returns the hash of a person's password.
-func (s *Store) PasswordHash(ctx context.Context, email string) (string, error) {
-	var hash string
-	err := s.pool.QueryRow(ctx, `SELECT password_hash FROM users WHERE email = $1`, email).Scan(&hash)
-	return hash, wrap("find a person", err)
-}

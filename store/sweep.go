@@ -25,6 +25,7 @@ func (s *Store) sweepRegularly(ctx context.Context) {
 func (s *Store) sweep(ctx context.Context) error {
 	_, err := s.pool.Exec(ctx, `
 		DELETE FROM requests WHERE expires_at < now();
+		DELETE FROM invitations WHERE expires_at < now();
 		DELETE FROM sessions WHERE expires_at < now();
 		DELETE FROM links WHERE expires_at < now()`)
 	return wrap("sweep the store", err)

@@ -12,6 +12,7 @@ type Frame struct {
 	// ServerURL is the address at which the browser reached Tailrace.
 	ServerURL string
 	CanEdit   bool
+	Standing
 	// Problem says why the last action failed.
 	Problem *report.Problem
 }
@@ -46,7 +47,9 @@ type TokenList struct {
 type Credentials struct {
 	Email string
 	// Next is the page to go to afterwards.
-	Next    string
+	Next string
+	// OIDC names the provider, if there is one.
+	OIDC    string
 	Problem *report.Problem
 }
 

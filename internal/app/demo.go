@@ -78,7 +78,11 @@ func (d *Demo) setUp(in *instance) error {
 	if err := in.openStore("", d.PostgresBin); err != nil {
 		return err
 	}
-	handler := in.newServer()
+	access, err := d.access()
+	if err != nil {
+		return err
+	}
+	handler := in.newServer(access)
 	url, err := in.serveHTTP(d.Listen, handler)
 	if err != nil {
 		return err
@@ -97,7 +101,7 @@ func (d *Demo) setUp(in *instance) error {
 	}
 	in.startWorkers()
 	_, err = fmt.Fprint(os.Stdout, listeningLine(url)+
-		fmt.Sprintf(demoGreeting, demoJobName, url+signInPath, shop.sourceURL, shop.targetURL, url, token, job))
+		fmt.Sprintf(demoGreeting, demoJobName, cmp.Or(access.PublicURL, url)+signInPath, shop.sourceURL, shop.targetURL, url, token, job))
 	return err
 }
 

@@ -25,6 +25,7 @@ func (l Logging) logger() *slog.Logger {
 
 // Hosting holds the flags of the commands that serve HTTP and can run a private PostgreSQL.
 type Hosting struct {
+	Entrance
 	Listen      string `default:"127.0.0.1:8080" placeholder:"ADDR" help:"Address to listen on; port 0 picks a free one (default: ${default})."`
 	PostgresBin string `placeholder:"DIR" help:"Directory of initdb and postgres (default: the installed ones, or else fetched once)."`
 }

@@ -1,11 +1,13 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 
 	"tailrace/server"
+	"tailrace/server/control"
 )
 
 // Serve runs the dashboard, the API and the workers.
@@ -23,18 +25,22 @@ func (s *Serve) Run(ctx context.Context) error {
 	if err := admin.check(); err != nil {
 		return err
 	}
+	access, err := s.access()
+	if err != nil {
+		return err
+	}
 	dataDir, err := s.make()
 	if err != nil {
 		return err
 	}
-	return run(ctx, dataDir, s.Logging, func(in *instance) error { return s.setUp(in, admin) })
+	return run(ctx, dataDir, s.Logging, func(in *instance) error { return s.setUp(in, admin, access) })
 }
 
-func (s *Serve) setUp(in *instance, admin firstAdmin) error {
+func (s *Serve) setUp(in *instance, admin firstAdmin, access control.Access) error {
 	if err := in.openStore(s.DatabaseURL, s.PostgresBin); err != nil {
 		return err
 	}
-	handler := in.newServer()
+	handler := in.newServer(access)
 	if err := admin.create(in.ctx, handler.Control()); err != nil {
 		return err
 	}
@@ -54,15 +60,15 @@ func (s *Serve) setUp(in *instance, admin firstAdmin) error {
 
 	greeting := listeningLine(url)
 	if setupPath != "" {
-		greeting += "\nCreate the first administrator with this one-time link:\n\n  " + url + setupPath + "\n\n"
+		greeting += "\nCreate the first administrator with this one-time link:\n\n  " + cmp.Or(access.PublicURL, url) + setupPath + "\n\n"
 	}
 	_, err = fmt.Fprint(os.Stdout, greeting)
 	return err
 }
 
-func (in *instance) newServer() *server.Server {
+func (in *instance) newServer(access control.Access) *server.Server {
 	in.log.Info("server starting", "data_dir", in.dataDir)
-	return server.New(server.Config{Store: in.store, Dialer: in.dialer, DataDir: in.dataDir, Log: in.log})
+	return server.New(server.Config{Store: in.store, Dialer: in.dialer, DataDir: in.dataDir, Log: in.log, Access: access})
 }
 
 // listeningLine tells people and scripts that requests are now answered, and where.

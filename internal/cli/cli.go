@@ -25,6 +25,8 @@ type commands struct {
 	Serve  app.Serve  `cmd:"" group:"Run" help:"Run the dashboard, the API and the workers."`
 	Worker app.Worker `cmd:"" group:"Run" help:"Run workers only."`
 
+	ResetPassword app.ResetPassword `cmd:"" group:"Run" help:"On the server, print a one-time link that sets a person's password."`
+
 	Apply    applyCommand    `cmd:"" group:"Documents" help:"Create or update connections and jobs."`
 	Validate validateCommand `cmd:"" group:"Documents" help:"Check documents without a server."`
 	Get      getCommand      `cmd:"" group:"Documents" help:"List or print connections and jobs."`

@@ -42,9 +42,9 @@ func (c tokenListCommand) Run(ctx context.Context, out *printer) error {
 	if err := c.get(ctx, "/tokens", &tokens); err != nil {
 		return err
 	}
-	rows := [][]string{{"ID", "NAME", "ROLE", "CREATED", "EXPIRES", "LAST USED"}}
+	rows := [][]string{{"ID", "NAME", "OWNER", "ROLE", "CREATED", "EXPIRES", "LAST USED"}}
 	for _, t := range tokens {
-		rows = append(rows, []string{t.ID, t.Name, t.Role, showDate(&t.CreatedAt), showDate(t.ExpiresAt), showDate(t.LastUsedAt)})
+		rows = append(rows, []string{t.ID, t.Name, t.Owner, t.Role, showDate(&t.CreatedAt), showDate(t.ExpiresAt), showDate(t.LastUsedAt)})
 	}
 	return c.show(out, tokens, func() { out.table(rows) })
 }

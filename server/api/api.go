@@ -33,6 +33,7 @@ func Register(e *echo.Echo, c *control.Control) {
 	a.registerDocuments()
 	a.registerJobs()
 	a.registerTokens()
+	a.registerPeople()
 
 	e.GET(Prefix+"/openapi.json", func(c echo.Context) error { return c.JSON(http.StatusOK, a.huma.OpenAPI()) })
 	e.GET("/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })

@@ -20,6 +20,7 @@ type Config struct {
 	// DataDir holds secrets/<organization>, the only files that ${file:...} reads.
 	DataDir string
 	Log     *slog.Logger
+	Access  Access
 }
 
 // Control is safe for concurrent use.
@@ -28,6 +29,7 @@ type Control struct {
 	dialer    *dial.Dialer
 	dataDir   string
 	log       *slog.Logger
+	access    Access
 	passwords passwords
 	signIns   throttle
 	patience  patience
@@ -47,8 +49,8 @@ type patience struct {
 func New(config Config) *Control {
 	c := &Control{
 		store: config.Store, dialer: config.Dialer, dataDir: config.DataDir, log: config.Log,
-		passwords: newPasswords(),
-		patience:  patience{notice: 5 * time.Second, cleanUp: 30 * time.Second, forced: 10 * time.Second, silence: 15 * time.Second},
+		access: config.Access, passwords: newPasswords(),
+		patience: patience{notice: 5 * time.Second, cleanUp: 30 * time.Second, forced: 10 * time.Second, silence: 15 * time.Second},
 	}
 	if c.log == nil {
 		c.log = slog.Default()
@@ -75,6 +77,8 @@ type Actor struct {
 	Organizations []string
 	tokenName     string
 }
+
+func (a Actor) viaToken() bool { return a.tokenName != "" }
 
 // CanEdit reports whether the actor may change connections and jobs.
 func (a Actor) CanEdit() bool { return a.Role.Covers(store.Editor) }

@@ -1,13 +1,14 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"net/http"
 	"time"
 
+	"tailrace/internal/report"
 	"tailrace/store"
 )
 
@@ -28,28 +29,28 @@ func (c *Control) SignIn(ctx context.Context, email, password, address string) (
 	if err != nil {
 		return "", err
 	}
-	byAddress, byAccount := "address "+address, "account "+email
-	if !c.signIns.allow(byAddress, failuresPerAddress) || !c.signIns.allow(byAccount, failuresPerAccount) {
-		return "", problem(http.StatusTooManyRequests, "too many sign-ins have failed", "Try again in five minutes.")
-	}
-	if err := c.checkPassword(ctx, email, password); err != nil {
+	if _, err := c.checkPassword(ctx, email, password, address); err != nil {
 		return "", err
 	}
-	c.signIns.forgive(byAddress)
-	c.signIns.forgive(byAccount)
 	return c.startSessionOf(ctx, email)
 }
 
-func (c *Control) checkPassword(ctx context.Context, email, password string) error {
-	hash, err := c.store.PasswordHash(ctx, email)
+// checkPassword is the only way to try a password, so that every guess is throttled.
+func (c *Control) checkPassword(ctx context.Context, email, password, address string) (store.Account, error) {
+	byAddress, byAccount := "address "+network(address), "account "+email
+	if !c.signIns.allow(byAddress, failuresPerAddress) || !c.signIns.allow(byAccount, failuresPerAccount) {
+		return store.Account{}, problem(http.StatusTooManyRequests, "too many sign-ins have failed", "Try again in five minutes.")
+	}
+	account, err := c.store.AccountByEmail(ctx, email)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
-		return err
+		return store.Account{}, err
 	}
-	matched, err := c.passwords.matches(ctx, password, hash)
-	if err == nil && !matched {
-		return errBadCredentials
+	if matched, err := c.passwords.matches(ctx, password, account.PasswordHash); !matched {
+		return store.Account{}, cmp.Or[error](err, errBadCredentials)
 	}
-	return err
+	c.signIns.forgive(byAddress)
+	c.signIns.forgive(byAccount)
+	return account, nil
 }
 
 // SignInPath returns a one-time link that signs the person in. It is for the operator.
@@ -106,5 +107,11 @@ func (c *Control) member(ctx context.Context, email string) (store.Member, error
 		return store.Member{}, err
 	}
 	member, err := c.store.MemberByEmail(ctx, email)
-	return member, ifNotFound(err, Problem(http.StatusForbidden, fmt.Sprintf("%s is not a member of any organization", email)))
+	return member, ifNotFound(err, notAMember(email))
+}
+
+const askForInvitation = "Ask an organization's admin for an invitation, and open its link."
+
+func notAMember(email string) *report.Problem {
+	return problem(http.StatusForbidden, "no organization has "+email+" as a member", askForInvitation)
 }

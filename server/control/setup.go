@@ -13,8 +13,10 @@ import (
 
 // One-time links are these paths followed by a secret.
 const (
-	SetupPrefix  = "/setup/"
-	SignInPrefix = "/sign-in/"
+	SetupPrefix      = "/setup/"
+	SignInPrefix     = "/sign-in/"
+	ResetPrefix      = "/sign-in/reset/"
+	InvitationPrefix = "/invitations/"
 )
 
 const (
@@ -89,5 +91,9 @@ func (c *Control) createFirstAdmin(ctx context.Context, email, password, token s
 	if err != nil {
 		return store.Member{}, err
 	}
-	return c.store.CreateFirstAdmin(ctx, store.Founder{Organization: firstOrganization, Email: email, PasswordHash: hash, Token: token})
+	member, err := c.store.CreateFirstAdmin(ctx, store.Founder{Organization: firstOrganization, Email: email, PasswordHash: hash, Token: token})
+	if err == nil {
+		c.auditInstance(ctx, email, "created organization", firstOrganization)
+	}
+	return member, err
 }

@@ -2,6 +2,7 @@ package control
 
 import (
 	"maps"
+	"net/netip"
 	"sync"
 	"time"
 )
@@ -46,6 +47,14 @@ func (t *throttle) forgive(key string) {
 		current.attempts--
 		t.windows[key] = current
 	}
+}
+
+// network counts an IPv6 client by its /64, since it can use any address in that.
+func network(address string) string {
+	if ip, err := netip.ParseAddr(address); err == nil && ip.Unmap().Is6() {
+		return netip.PrefixFrom(ip, 64).Masked().String()
+	}
+	return address
 }
 
 func (t *throttle) prune(now time.Time) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -97,21 +96,17 @@ func (c *Control) RevokeToken(ctx context.Context, actor Actor, id string) error
 	if err != nil {
 		return err
 	}
-	missing := Problem(http.StatusNotFound, fmt.Sprintf("there is no token with the id %q", id))
-	if !isPlain(id) {
-		return missing
-	}
-	revoked, err := c.store.DeleteToken(ctx, actor.OrgID, owner, id)
+	revoked, err := c.store.DeleteToken(ctx, actor.OrgID, owner, storable(id))
 	if err == nil {
 		c.audit(ctx, actor, "revoked token", revoked.Name+" of "+revoked.Owner)
 	}
-	return ifNotFound(err, missing)
+	return ifNotFound(err, noSuchID("token", id))
 }
 
 // tokenScope returns the person whose tokens the actor manages, or "" for everyone's. A limited token manages
 // none, or it could outlive its own revocation and revoke its owner's stronger ones.
 func (a Actor) tokenScope() (userID string, err error) {
-	if a.tokenName != "" || a.Role == store.Admin {
+	if a.viaToken() || a.Role == store.Admin {
 		return "", a.require(store.Admin)
 	}
 	return a.UserID, a.require(store.Viewer)

@@ -3,6 +3,7 @@ package pages
 
 import (
 	"net/http"
+	"time"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
@@ -14,6 +15,8 @@ import (
 
 const maxFormBytes = 64 << 10
 
+const formTimeout = 30 * time.Second
+
 type pages struct{ control *control.Control }
 
 // Register adds the pages and their static files.
@@ -21,15 +24,11 @@ func Register(e *echo.Echo, c *control.Control) {
 	p := pages{control: c}
 	e.GET("/static/*", staticFile)
 
-	e.GET(signInPath, p.signInForm)
-	e.POST(signInPath, p.signIn, acceptForm)
-	e.GET(control.SignInPrefix+":link", p.signInByLink)
-	e.GET(control.SetupPrefix+":link", p.setupForm)
-	e.POST(control.SetupPrefix+":link", p.setUp, acceptForm)
+	p.registerEntrances(e)
+	p.registerSettings(e)
 
 	get := func(path string, handle memberHandler) { e.GET(path, p.asMember(handle)) }
 	post := func(path string, handle memberHandler) { e.POST(path, p.asMember(handle), acceptForm) }
-	post("/sign-out", p.signOut)
 	get("/", p.jobList)
 	get("/jobs/:name", p.job)
 	post("/jobs/:name/pause", p.pause)
@@ -50,11 +49,22 @@ func acceptForm(next echo.HandlerFunc) echo.HandlerFunc {
 			return control.Problem(http.StatusForbidden, "this form was sent from another site, so it was ignored")
 		}
 		request.Body = http.MaxBytesReader(c.Response(), request.Body, maxFormBytes)
-		if request.ParseForm() != nil {
+		if parseFormPromptly(c) != nil {
 			return control.Problem(http.StatusBadRequest, "the form is malformed, or larger than 64 KiB")
 		}
 		return next(c)
 	}
+}
+
+// parseFormPromptly keeps a sender that stalls from holding its connection. A test's recorder has no deadlines.
+func parseFormPromptly(c echo.Context) error {
+	connection := http.NewResponseController(c.Response())
+	_ = connection.SetReadDeadline(time.Now().Add(formTimeout))
+	if err := c.Request().ParseForm(); err != nil {
+		return err
+	}
+	_ = connection.SetReadDeadline(time.Time{})
+	return nil
 }
 
 func staticFile(c echo.Context) error {
@@ -67,7 +77,7 @@ func staticFile(c echo.Context) error {
 func render(c echo.Context, status int, component templ.Component) error {
 	c.Response().Header().Set(echo.HeaderContentType, echo.MIMETextHTMLCharsetUTF8)
 	c.Response().WriteHeader(status)
-	return component.Render(c.Request().Context(), c.Response())
+	return namingOrganization(c, component).Render(c.Request().Context(), c.Response())
 }
 
 // isLiveUpdate reports whether a page is fetching its own live content.
@@ -87,7 +97,8 @@ func WriteProblem(c echo.Context, problem *report.Problem) error {
 func (p pages) frame(c echo.Context, actor control.Actor, failure error) (frame web.Frame, status int) {
 	frame = web.Frame{
 		Email: actor.Email, Organization: actor.OrgName, CanEdit: actor.CanEdit(),
-		ServerURL: c.Scheme() + "://" + c.Request().Host,
+		ServerURL: p.serverURL(c),
+		Standing:  web.Standing{Organizations: actor.Organizations, CanAdminister: actor.CanAdminister(), InstanceAdmin: actor.InstanceAdmin},
 	}
 	if failure == nil {
 		return frame, http.StatusOK

@@ -19,8 +19,13 @@ const (
 
 type memberHandler func(echo.Context, control.Actor) error
 
-// asMember sends anyone who is not signed in to the sign-in form.
+// asMember is for whatever belongs to an organization.
 func (p pages) asMember(handle memberHandler) echo.HandlerFunc {
+	return p.asPerson(inShownOrganization(handle))
+}
+
+// asPerson sends anyone who is not signed in to the sign-in form.
+func (p pages) asPerson(handle memberHandler) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		actor, err := p.actor(c)
 		if _, signedOut := errors.AsType[*report.Problem](err); signedOut && !isLiveUpdate(c) {
@@ -34,31 +39,17 @@ func (p pages) asMember(handle memberHandler) echo.HandlerFunc {
 }
 
 func (p pages) actor(c echo.Context) (control.Actor, error) {
-	return p.control.AuthenticateSession(c.Request().Context(), sessionOf(c))
+	return p.control.AuthenticateSession(c.Request().Context(), p.sessionOf(c))
 }
 
-func sessionOf(c echo.Context) string {
-	cookie, err := c.Cookie(sessionCookie)
-	if err != nil {
-		return ""
-	}
-	return cookie.Value
-}
+func (p pages) sessionOf(c echo.Context) string { return p.cookie(c, sessionCookie) }
 
-// setSession removes the cookie if the session is empty.
-func setSession(c echo.Context, session string) {
-	cookie := &http.Cookie{
-		Name: sessionCookie, Value: session, Path: "/", MaxAge: int(control.SessionLifetime.Seconds()),
-		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: c.Scheme() == "https",
+// enter ends the session that the new one replaces.
+func (p pages) enter(c echo.Context, session, next string) error {
+	if err := p.control.SignOut(c.Request().Context(), p.sessionOf(c)); err != nil {
+		return err
 	}
-	if session == "" {
-		cookie.MaxAge = -1
-	}
-	c.SetCookie(cookie)
-}
-
-func enter(c echo.Context, session, next string) error {
-	setSession(c, session)
+	p.setCookie(c, sessionCookie, session, control.SessionLifetime)
 	return c.Redirect(http.StatusSeeOther, localPath(next))
 }
 

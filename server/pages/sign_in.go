@@ -17,7 +17,7 @@ func (p pages) signInForm(c echo.Context) error {
 	if needed {
 		return render(c, http.StatusOK, web.AwaitingSetup())
 	}
-	return render(c, http.StatusOK, web.SignIn(web.Credentials{Next: c.QueryParam("next")}))
+	return render(c, http.StatusOK, web.SignIn(web.Credentials{Next: c.QueryParam("next"), OIDC: p.control.OIDCName()}))
 }
 
 func (p pages) signIn(c echo.Context) error {
@@ -25,16 +25,20 @@ func (p pages) signIn(c echo.Context) error {
 	form := web.Credentials{Email: c.FormValue("email"), Next: c.FormValue("next")}
 	session, err := p.control.SignIn(ctx, form.Email, c.FormValue("password"), c.RealIP())
 	if err != nil {
-		form.Problem = p.control.Explain(ctx, err)
-		return render(c, form.Problem.Status, web.SignIn(form))
+		return p.refuseSignIn(c, form, err)
 	}
-	return enter(c, session, form.Next)
+	return p.enter(c, session, form.Next)
+}
+
+func (p pages) refuseSignIn(c echo.Context, form web.Credentials, failure error) error {
+	form.Problem, form.OIDC = p.control.Explain(c.Request().Context(), failure), p.control.OIDCName()
+	return render(c, form.Problem.Status, web.SignIn(form))
 }
 
 func (p pages) signInByLink(c echo.Context) error {
 	session, err := p.control.SignInByLink(c.Request().Context(), c.Param("link"))
 	if err == nil {
-		return enter(c, session, "/")
+		return p.enter(c, session, "/")
 	}
 	if _, signedOut := p.actor(c); signedOut == nil {
 		return c.Redirect(http.StatusSeeOther, "/") // a second click on the link that signed them in
@@ -43,10 +47,10 @@ func (p pages) signInByLink(c echo.Context) error {
 }
 
 func (p pages) signOut(c echo.Context, _ control.Actor) error {
-	if err := p.control.SignOut(c.Request().Context(), sessionOf(c)); err != nil {
+	if err := p.control.SignOut(c.Request().Context(), p.sessionOf(c)); err != nil {
 		return err
 	}
-	setSession(c, "")
+	p.setCookie(c, sessionCookie, "", 0)
 	return c.Redirect(http.StatusSeeOther, signInPath)
 }
 
@@ -62,7 +66,7 @@ func (p pages) setUp(c echo.Context) error {
 	form := web.Credentials{Email: c.FormValue("email")}
 	session, err := p.control.SetUp(ctx, c.Param("link"), form.Email, c.FormValue("password"))
 	if err == nil {
-		return enter(c, session, "/")
+		return p.enter(c, session, "/")
 	}
 	if form.Problem = p.control.Explain(ctx, err); form.Problem.Status != http.StatusUnprocessableEntity {
 		return form.Problem
