@@ -1,6 +1,7 @@
 package workers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,29 +22,49 @@ const (
 	tidyTimeLimit = 5 * time.Second
 )
 
-// careForSource keeps a job from hurting its source, whatever state the job is in.
+// chore is one way of keeping a job from hurting its source.
+type chore struct {
+	do       func(context.Context) error
+	interval time.Duration
+
+	dueAt    time.Time
+	failures int
+	failure  error
+}
+
+// careForSource runs whatever state the job is in. Each chore backs off by itself, so that a heartbeat that keeps
+// failing does not slow the guard on the source's disk.
 func (r *runner) careForSource(ctx context.Context) error {
-	var beatAt time.Time
-	for failures := 0; ; {
-		limited, cancel := context.WithTimeout(ctx, careTimeLimit)
-		err := r.capWAL(limited)
-		if err == nil {
-			err = r.keeper.UnpublishKeyless(limited)
+	chores := []*chore{{do: r.capWAL}, {do: r.keeper.UnpublishKeyless}}
+	if r.job.Desired == store.Running {
+		chores = append(chores, &chore{do: r.keeper.Beat, interval: heartbeatInterval})
+	}
+	for {
+		var failure error
+		for _, c := range chores {
+			failure = cmp.Or(failure, c.doIfDue(ctx))
 		}
-		if err == nil && r.job.Desired == store.Running && time.Since(beatAt) >= heartbeatInterval {
-			if err = r.keeper.Beat(limited); err == nil {
-				beatAt = time.Now()
-			}
-		}
-		cancel()
-		r.update(func(c *condition) { c.careFailure = err })
-		if failures++; err == nil {
-			failures = 0
-		}
-		if !sleep(ctx, pipeline.Backoff(failures, careInterval, lastRetry)) {
+		r.update(func(c *condition) { c.careFailure = failure })
+		if !sleep(ctx, careInterval) {
 			return ctx.Err()
 		}
 	}
+}
+
+// doIfDue returns the outcome of the latest attempt.
+func (c *chore) doIfDue(ctx context.Context) error {
+	if time.Now().Before(c.dueAt) {
+		return c.failure
+	}
+	ctx, cancel := context.WithTimeout(ctx, careTimeLimit)
+	defer cancel()
+	if c.failure = c.do(ctx); c.failure == nil {
+		c.dueAt, c.failures = time.Now().Add(c.interval), 0
+	} else {
+		c.dueAt = time.Now().Add(pipeline.Backoff(c.failures, careInterval, lastRetry))
+		c.failures++
+	}
+	return c.failure
 }
 
 func (r *runner) inspectSlot(ctx context.Context) error {
