@@ -1,14 +1,17 @@
 package cdc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
+	"net"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"tailrace/workers/change"
 	"tailrace/workers/pgsql"
@@ -23,17 +26,26 @@ type lookout struct {
 	cancel context.CancelFunc
 	done   chan struct{}
 
-	mu sync.Mutex
-	// readers has the backends at work, and whether each was ended.
-	readers map[uint32]bool
+	mu      sync.Mutex
+	readers map[uint32]*reader
+	// blind is set once nobody is watching, so that no reader may go on.
+	blind bool
+}
+
+// reader is a backend at work.
+type reader struct {
+	socket net.Conn
+	// ended is why the lookout ended it, if it did.
+	ended error
 }
 
 // startLookout takes over the session that holds the snapshot.
 func startLookout(ctx context.Context, holder *pgx.Conn) *lookout {
 	ctx, cancel := context.WithCancel(ctx)
-	l := &lookout{cancel: cancel, done: make(chan struct{}), readers: map[uint32]bool{}}
+	l := &lookout{cancel: cancel, done: make(chan struct{}), readers: map[uint32]*reader{}}
 	go func() {
 		defer close(l.done)
+		defer l.dismissReaders()
 		defer change.Recover(new(error)) // The holder's end fails the copy.
 		l.watch(ctx, holder)
 	}()
@@ -46,19 +58,31 @@ func (l *lookout) stop() {
 }
 
 // guard runs one reader's work, and explains its failure if the lookout caused it.
-func (l *lookout) guard(pid uint32, work func() error) error {
+func (l *lookout) guard(conn *pgconn.PgConn, work func() error) error {
+	r := &reader{socket: conn.Conn()}
 	l.mu.Lock()
-	l.readers[pid] = false
+	blind := l.blind
+	l.readers[conn.PID()] = r
 	l.mu.Unlock()
-	err := work()
+	err := errSnapshotLost
+	if !blind {
+		err = work()
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	ended := l.readers[pid]
-	delete(l.readers, pid)
-	if ended {
-		return errGaveWay
+	delete(l.readers, conn.PID())
+	return cmp.Or(r.ended, err)
+}
+
+// dismissReaders has no session left to end them from, so it hangs up on them.
+func (l *lookout) dismissReaders() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.blind = true
+	for _, r := range l.readers {
+		r.ended = cmp.Or(r.ended, errSnapshotLost)
+		_ = r.socket.Close()
 	}
-	return err
 }
 
 func (l *lookout) watch(ctx context.Context, holder *pgx.Conn) {
@@ -93,7 +117,7 @@ func (l *lookout) giveWay(ctx context.Context, holder *pgx.Conn) (holderBlocks b
 		return !holderBlocks && !slices.Contains(blockers, pid)
 	})
 	for _, pid := range ending {
-		l.readers[pid] = true
+		l.readers[pid].ended = errGaveWay
 	}
 	l.mu.Unlock()
 	if len(ending) > 0 {

@@ -123,7 +123,7 @@ func (s *snapshot) read(ctx context.Context, shape *change.Shape, use func(conn 
 		return errTableChanged
 	}
 	return s.readers.Use(ctx, func(conn *pgx.Conn) error {
-		return s.lookout.guard(conn.PgConn().PID(), func() error {
+		return s.lookout.guard(conn.PgConn(), func() error {
 			if pgsql.ExecAll(ctx, conn, importing(s.name)) != nil {
 				return errSnapshotLost
 			}
