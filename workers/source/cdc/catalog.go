@@ -9,16 +9,19 @@ import (
 	"tailrace/workers/pgsql"
 )
 
-// fingerprintQuery changes with any DDL that matters, and is cheap enough to run every few seconds.
+// fingerprintQuery changes with any DDL that matters or any change to the role's rights, and
+// is cheap enough to run every few seconds.
 const fingerprintQuery = `
 	WITH kept AS (SELECT oid, xmin FROM pg_class WHERE oid >= 16384 AND relpersistence <> 't' AND relkind IN ('r', 'p', 'f', 'c'))
-	SELECT count(*) || ' ' || coalesce(sum(xmin::text::bigint), 0) FROM (
+	SELECT concat_ws(' ', count(*), sum(xmin::text::bigint),
+		(SELECT (rolsuper, rolinherit, rolbypassrls) FROM pg_roles WHERE rolname = current_user)) FROM (
 		SELECT xmin FROM kept
 		UNION ALL SELECT xmin FROM pg_attribute WHERE attrelid >= 16384 AND attnum > 0 AND attrelid IN (SELECT oid FROM kept)
 		UNION ALL SELECT xmin FROM pg_index WHERE (indisprimary OR indisreplident) AND indrelid IN (SELECT oid FROM kept)
 		UNION ALL SELECT xmin FROM pg_type WHERE oid >= 16384 AND typtype IN ('e', 'd', 'r')
 		UNION ALL SELECT xmin FROM pg_enum
 		UNION ALL SELECT xmin FROM pg_namespace
+		UNION ALL SELECT xmin FROM pg_auth_members
 		UNION ALL SELECT xmin FROM pg_publication
 		UNION ALL SELECT xmin FROM pg_publication_rel`
 
@@ -94,7 +97,7 @@ func (s *Source) replan(ctx context.Context, fingerprint string) error {
 	for _, name := range s.publicationNames() {
 		id, existed := s.chooser.memory.Publications[name]
 		if !existed {
-			return s.missingPublication()
+			return s.chooser.missingPublication(nil)
 		}
 		if current := now.publications[name]; current == nil || current.OID != id {
 			return errPublicationReplaced

@@ -66,20 +66,8 @@ func (set *planSet) add(p *plan) {
 	}
 }
 
-func (c *chooser) rememberExclusions(s *schema) {
-	excluded := map[uint32]change.Name{}
-	for _, root := range s.roots {
-		if earlier, ok := c.memory.Excluded[root.OID]; ok && c.selector.TableExcluded(earlier.Schema, earlier.Table) {
-			excluded[root.OID] = earlier
-		} else if c.selector.TableExcluded(root.Schema, root.Table) {
-			excluded[root.OID] = root.name()
-		}
-	}
-	c.memory.Excluded = excluded
-}
-
 func (c *chooser) wants(s *schema, root *relation) bool {
-	if _, excluded := c.memory.Excluded[root.OID]; excluded || !c.selector.Table(root.Schema, root.Table) {
+	if c.excludesTable(root) || !c.selector.Table(root.Schema, root.Table) {
 		return false
 	}
 	if heartbeat, ok := c.heartbeatTable(); ok && root.name() == heartbeat || c.Written(c.db.ID, root.Schema) {
@@ -105,7 +93,7 @@ func (c *chooser) rememberOrigins(set *planSet) {
 		}
 	}
 	for _, p := range set.plans {
-		p.origin.succeed(c.origins[p.root.OID], p.viaRoot)
+		p.origin.succeed(c.origins[p.root.OID], p.hidesRewrites)
 		p.origin.interrupted = p.blocked != nil
 		c.origins[p.root.OID] = p.origin
 	}

@@ -51,3 +51,9 @@ func (r *relation) identifies(key []string, version int) bool {
 func (r *relation) canBeFull(version int) bool {
 	return version < version18 || !slices.ContainsFunc(r.columns, func(a attribute) bool { return a.Generated == "v" })
 }
+
+// logsGenerated reports whether a stored generated column is in the replica identity, or will be once that is FULL.
+func (r *relation) logsGenerated(becomingFull bool) bool {
+	full := becomingFull || slices.ContainsFunc(r.leaves(), func(leaf *relation) bool { return leaf.Identity == identityFull })
+	return full && slices.ContainsFunc(r.columns, func(a attribute) bool { return a.Generated == "s" })
+}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"hash/fnv"
 
-	"tailrace/internal/spec"
 	"tailrace/workers/change"
 )
 
@@ -13,15 +12,13 @@ import (
 type memory struct {
 	Database     string            `json:"database"`
 	Publications map[string]uint32 `json:"publications"`
-	// Excluded has the name under which each table was excluded, so that a rename does not let it in.
-	Excluded map[uint32]change.Name `json:"excluded,omitempty"`
+	// Exclusions are by OID, which a table keeps through a rename.
+	Exclusions map[uint32]exclusion `json:"exclusions,omitempty"`
 }
 
 // origin is what is remembered of one table, to notice changes that the stream is silent about.
 type origin struct {
-	// Withheld has the name under which each column was excluded, by its number.
-	Withheld map[int]spec.ColumnName `json:"withheld,omitempty"`
-	// Coverage digests the partitions and their entries in the publication.
+	// Coverage digests the publication's options, the partitions, and their entries in it.
 	Coverage uint64 `json:"coverage"`
 	// Files digests where the rows are stored, and Definition the last change to each column.
 	Files      uint64            `json:"files"`
@@ -57,13 +54,13 @@ func recall(from change.Checkpoint) (memory, map[uint32]*origin, error) {
 }
 
 // succeed carries the revision on from the table's earlier origin, and raises it if rows may have changed unseen.
-// New files alone are a truncate, which is in the stream, or a VACUUM FULL, which changes nothing.
-func (o *origin) succeed(earlier *origin, truncatesHidden bool) {
+// New files alone are mostly a truncate, which is in the stream, or a VACUUM FULL, which changes nothing.
+func (o *origin) succeed(earlier *origin, hidesRewrites bool) {
 	if earlier == nil {
 		return
 	}
 	o.revision = earlier.revision
-	rewritten := o.Files != earlier.Files && (truncatesHidden || o.Definition != earlier.Definition)
+	rewritten := o.Files != earlier.Files && (hidesRewrites || o.Definition != earlier.Definition)
 	if rewritten || earlier.interrupted || o.Coverage != earlier.Coverage || o.renamedLabel(earlier) {
 		o.revision++
 	}
@@ -79,7 +76,7 @@ func (o *origin) renamedLabel(earlier *origin) bool {
 }
 
 // digest does not depend on the order of the items.
-func digest[T any](items []T, describe func(T) [2]uint32) uint64 {
+func digest[T any](items []T, describe func(T) []uint32) uint64 {
 	var sum uint64
 	for _, item := range items {
 		hash := fnv.New64a()

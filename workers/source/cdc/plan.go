@@ -21,7 +21,11 @@ type plan struct {
 	// listed has the columns that the publication sends, or is nil for all.
 	listed  []string
 	viaRoot bool
-	// needFull has the leaves that are to be given REPLICA IDENTITY FULL.
+	// hidesRewrites is set if new files can mean changes that were not sent: a partition's truncate, or a spell as
+	// an unlogged table, which only a publication that lists the table forbids.
+	hidesRewrites bool
+	// lacking has the leaves with no usable replica identity, and needFull those that are to be given FULL.
+	lacking  []*relation
 	needFull []*relation
 	// publication names ours that the leaves belong in, if they can be published.
 	publication string
@@ -55,7 +59,7 @@ func (p *plan) refuse(check, fix, format string, args ...any) {
 func (c *chooser) plan(s *schema, root *relation) *plan {
 	p := &plan{
 		root: root, leaves: root.leaves(), shape: &change.Shape{Name: root.name(), ID: root.OID},
-		origin: &origin{Withheld: map[int]spec.ColumnName{}, Labels: map[uint32]string{}},
+		origin: &origin{Labels: map[uint32]string{}},
 	}
 	key, skipped := c.chooseKey(p)
 	if skipped {
@@ -73,16 +77,16 @@ func (c *chooser) plan(s *schema, root *relation) *plan {
 		c.checkOurPublication(s, p)
 	}
 	p.unreadable = c.checkReadable(p)
-	p.origin.Files = digest(p.leaves, func(leaf *relation) [2]uint32 { return [2]uint32{leaf.OID, leaf.File} })
-	p.origin.Definition = digest(root.columns, func(a attribute) [2]uint32 { return [2]uint32{uint32(a.Number), a.Version} })
+	p.origin.Files = digest(p.leaves, func(leaf *relation) []uint32 { return []uint32{leaf.OID, leaf.File} })
+	p.origin.Definition = digest(root.columns, func(a attribute) []uint32 { return []uint32{uint32(a.Number), a.Version} })
 	p.shape.Seal()
 	return p
 }
 
 func (c *chooser) chooseKey(p *plan) (key []string, skipped bool) {
 	key = p.root.key()
-	lacking := slices.DeleteFunc(slices.Clone(p.leaves), func(leaf *relation) bool { return leaf.identifies(key, c.db.Version) })
-	if len(lacking) == 0 {
+	p.lacking = slices.DeleteFunc(slices.Clone(p.leaves), func(leaf *relation) bool { return leaf.identifies(key, c.db.Version) })
+	if len(p.lacking) == 0 {
 		return key, false
 	}
 	switch c.selector.Keyless(p.root.Schema, p.root.Table) {
@@ -92,16 +96,15 @@ func (c *chooser) chooseKey(p *plan) (key []string, skipped bool) {
 		p.shape.InsertOnly = true
 		return nil, false
 	case spec.FullIdentity:
-		p.needFull = lacking
+		p.needFull = p.lacking
 		if !p.root.canBeFull(c.db.Version) {
 			p.refuse(checkIdentity, "Give the table a primary key and REPLICA IDENTITY DEFAULT, or choose insert_only or skip.",
 				"%s has a virtual generated column, so under REPLICA IDENTITY FULL its updates would fail.", p.root.show())
 		}
 	default:
-		p.refuse(checkIdentity, fmt.Sprintf("ALTER TABLE %s ADD PRIMARY KEY (<columns>); or set source.keyless to "+
-			"insert_only (no updates or deletes arrive), full_identity (the source logs whole old rows) or skip.", p.root.ident()),
+		p.refuse(checkIdentity, c.keylessFix(p),
 			"%s has no usable replica identity: no primary key, or one that is deferrable, generated or not in use as such.",
-			lacking[0].show())
+			p.lacking[0].show())
 	}
 	return key, false
 }

@@ -3,7 +3,6 @@ package cdc
 import (
 	"slices"
 
-	"tailrace/internal/spec"
 	"tailrace/workers/change"
 )
 
@@ -11,7 +10,7 @@ func (c *chooser) chooseColumns(s *schema, p *plan, key []string) {
 	var generated []attribute
 	for _, a := range p.root.columns {
 		switch {
-		case c.excludes(p, a) || a.Generated == "" && !p.publishes(a):
+		case c.excludesColumn(a) || a.Generated == "" && !p.publishes(a):
 			p.withheld = append(p.withheld, a.Name)
 		case a.Generated != "":
 			generated = append(generated, a)
@@ -31,23 +30,6 @@ func (c *chooser) chooseColumns(s *schema, p *plan, key []string) {
 
 func (p *plan) publishes(a attribute) bool {
 	return p.listed == nil || slices.Contains(p.listed, a.Name)
-}
-
-// excludes applies the rules to the column's name, and to the name that it had when they first excluded it.
-func (c *chooser) excludes(p *plan, a attribute) bool {
-	names := []spec.ColumnName{{Schema: p.root.Schema, Table: p.root.Table, Column: a.Name}}
-	if earlier := c.origins[p.root.OID]; earlier != nil {
-		if name, ok := earlier.Withheld[a.Number]; ok {
-			names = slices.Insert(names, 0, name)
-		}
-	}
-	for _, name := range names {
-		if !c.selector.Column(name.Schema, name.Table, name.Column) {
-			p.origin.Withheld[a.Number] = name
-			return true
-		}
-	}
-	return false
 }
 
 // derive has the target compute a generated column, which the stream does not carry, if it has all the inputs.

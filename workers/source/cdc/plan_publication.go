@@ -14,33 +14,43 @@ var errUnpublished = errors.New("waiting for a lock on the source, to publish th
 func (c *chooser) checkTheirPublication(s *schema, p *plan) {
 	theirs := s.publications[c.Spec.Publication]
 	if theirs == nil {
-		p.block(checkPublication, c.missingPublication())
+		p.block(checkPublication, c.missingPublication(nil))
 		return
 	}
-	name := pgsql.Ident(theirs.Name)
 	p.viaRoot = theirs.ViaRoot && p.root.Partitioned
-	if !theirs.Inserts || !theirs.Everything && !p.shape.InsertOnly {
-		p.refuse(checkPublication, fmt.Sprintf("ALTER PUBLICATION %s SET (publish = 'insert, update, delete, truncate');", name),
-			"The publication %s leaves out some operations, so the target would drift.", name)
-	}
+	p.hidesRewrites = p.viaRoot || theirs.AllTables || len(theirs.schemas) > 0
+	p.checkOperations(theirs)
 	for _, leaf := range p.leaves {
-		c.checkTheirEntry(p, theirs, leaf)
+		if entry, covered := theirs.covering(leaf); covered {
+			p.checkEntry(theirs, entry)
+		} else {
+			p.refuse(checkPublication, c.addTableFix(p, theirs),
+				"%s matches the job's rules, but is not in the publication %s.", leaf.show(), pgsql.Ident(theirs.Name))
+		}
 	}
 	c.checkFullIdentity(p)
 	p.origin.Coverage = coverage(p, theirs)
 }
 
-func (c *chooser) checkTheirEntry(p *plan, theirs *publication, leaf *relation) {
-	name := pgsql.Ident(theirs.Name)
-	entry, covered := theirs.covering(leaf)
+func (p *plan) checkOperations(in *publication) {
+	if in.Inserts && (in.Everything || p.shape.InsertOnly) {
+		return
+	}
+	operations := allOperations
+	if p.shape.InsertOnly {
+		operations = insertOperations
+	}
+	name := pgsql.Ident(in.Name)
+	fix := script("-- Updates will fail on any of its tables that has no replica identity, so check those first.",
+		fmt.Sprintf("ALTER PUBLICATION %s SET (publish = '%s');", name, operations))
+	p.refuse(checkPublication, fix, "The publication %s leaves out some operations, so the target would drift.", name)
+}
+
+func (p *plan) checkEntry(in *publication, entry membership) {
 	switch {
-	case !covered:
-		p.refuse(checkPublication, fmt.Sprintf("As the table's owner: ALTER PUBLICATION %s ADD TABLE %s; or exclude the table.",
-			name, pgsql.Rows(p.root.name(), p.root.Partitioned)),
-			"%s matches the job's rules, but is not in the publication %s.", leaf.show(), name)
 	case entry.Filtered || entry.Columns != nil && p.root.Partitioned:
-		p.refuse(checkPublication, "Publish the whole table, and leave columns out with source.exclude_columns.",
-			"The publication %s has a row filter on %s, or a column list on its partitions.", name, p.root.show())
+		p.refuse(checkPublication, publishWholeFix(in, entry.table),
+			"The publication %s has a row filter on %s, or a column list on its partitions.", pgsql.Ident(in.Name), p.root.show())
 	case entry.Columns != nil:
 		p.listed = []string{}
 		for _, a := range p.root.columns {
@@ -54,7 +64,7 @@ func (c *chooser) checkTheirEntry(p *plan, theirs *publication, leaf *relation) 
 func (c *chooser) checkFullIdentity(p *plan) {
 	for _, leaf := range p.needFull {
 		if !leaf.Owned {
-			p.refuse(checkOwnership, fmt.Sprintf("As the table's owner: ALTER TABLE %s REPLICA IDENTITY FULL;", leaf.ident()),
+			p.refuse(checkOwnership, script(asOwner, c.identitySQL(p)),
 				"%s needs REPLICA IDENTITY FULL, and %s does not own it.", leaf.show(), c.db.User)
 		}
 	}
@@ -72,12 +82,12 @@ func (c *chooser) checkOurPublication(s *schema, p *plan) {
 	}
 	ours := s.publications[name]
 	if ours == nil {
-		ours = &publication{}
+		ours = &publication{Inserts: true, Everything: true}
 	}
 	outside := slices.DeleteFunc(slices.Clone(p.leaves), func(leaf *relation) bool { return ours.tables[leaf.OID].OID != 0 })
 	for _, leaf := range outside {
 		if !leaf.Owned || !leaf.Usable {
-			p.refuse(checkOwnership, c.ownershipFix(p, leaf),
+			p.refuse(checkOwnership, c.actAsOwnerSQL(leaf),
 				"%s cannot publish %s, which belongs to %s.", c.db.User, leaf.show(), leaf.Owner)
 		}
 	}
@@ -85,21 +95,16 @@ func (c *chooser) checkOurPublication(s *schema, p *plan) {
 	if p.blocked == nil || errors.Is(p.blocked, errUnpublished) {
 		p.publication = name
 	}
+	p.checkOperations(ours)
 	if len(outside) > 0 {
 		p.block(checkPublication, errUnpublished)
 	}
 	p.origin.Coverage = coverage(p, ours)
 }
 
-func (c *chooser) ownershipFix(p *plan, leaf *relation) string {
-	return fmt.Sprintf("As the owner: CREATE PUBLICATION tailrace FOR TABLE %s; and set source.publication to tailrace. "+
-		"Or let Tailrace act as the owner: GRANT %s TO %s;",
-		pgsql.Rows(p.root.name(), p.root.Partitioned), pgsql.Ident(leaf.Owner), pgsql.Ident(c.db.User))
-}
-
 func coverage(p *plan, by *publication) uint64 {
-	return digest(p.leaves, func(leaf *relation) [2]uint32 {
-		entry, _ := by.covering(leaf)
-		return [2]uint32{leaf.OID, entry.OID}
+	return digest(p.root.tree(), func(member *relation) []uint32 {
+		entry, _ := by.covering(member)
+		return []uint32{member.OID, member.Attachment, member.Placement, entry.OID, by.Version}
 	})
 }

@@ -2,7 +2,6 @@ package cdc
 
 import (
 	"context"
-	"fmt"
 
 	"tailrace/internal/report"
 	"tailrace/internal/spec"
@@ -82,12 +81,16 @@ func (s *schema) columnNames() []spec.ColumnName {
 }
 
 func (s *Source) surveyTables(ctx context.Context, survey *Survey, now *schema) error {
-	if !s.checkPublication(survey, now) {
-		return nil
-	}
 	set, err := s.chooser.choose(now)
 	if err != nil {
 		return err
+	}
+	if !s.ownsPublications() && now.publications[s.Spec.Publication] == nil {
+		survey.add(pgsql.FailedCheck(checkPublication, s.chooser.missingPublication(set.plans)))
+		return nil
+	}
+	if s.chooser.createsPublications(now) {
+		survey.DDL = s.createPublicationsSQL(survey.Database)
 	}
 	for i, p := range set.plans {
 		survey.Tables = append(survey.Tables, SurveyedTable{Table: set.catalog.Tables[i], Withheld: p.withheld})
@@ -95,33 +98,12 @@ func (s *Source) surveyTables(ctx context.Context, survey *Survey, now *schema) 
 	for _, a := range s.amendments(set) {
 		survey.DDL = append(survey.DDL, a.statements...)
 	}
-	survey.add(tableChecks(set)...)
+	survey.add(s.chooser.tableChecks(set)...)
 	if err := s.checkDefaultPrivileges(ctx, survey, set); err != nil {
 		return err
 	}
 	s.checkHeartbeat(ctx, survey)
 	return nil
-}
-
-// checkPublication reports whether it makes sense to look at the tables.
-func (s *Source) checkPublication(survey *Survey, now *schema) bool {
-	db := survey.Database
-	switch {
-	case !s.ownsPublications() && now.publications[s.Spec.Publication] == nil:
-		survey.add(pgsql.FailedCheck(checkPublication, s.missingPublication()))
-		return false
-	case !s.ownsPublications() || len(now.publications) > 0:
-	case db.CanCreate:
-		survey.DDL = append(survey.DDL, s.createPublicationsSQL(db)...)
-	default:
-		survey.add(report.Check{
-			Name: checkOwnership, Outcome: report.Fail,
-			Message: fmt.Sprintf("%s may not create a publication in %s.", db.User, db.Name),
-			Fix: fmt.Sprintf("GRANT CREATE ON DATABASE %s TO %s; or have the tables' owner make a publication, "+
-				"and name it in source.publication.", pgsql.Ident(db.Name), pgsql.Ident(db.User)),
-		})
-	}
-	return true
 }
 
 func (s *Source) checkHeartbeat(ctx context.Context, survey *Survey) {

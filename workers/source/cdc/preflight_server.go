@@ -12,6 +12,12 @@ import (
 	"tailrace/workers/pgsql"
 )
 
+const (
+	thenRestart = "-- Then restart the server."
+	// headroom is how far a fix raises a limit that has been reached.
+	headroom = 5
+)
+
 // replicationSettings is what the server allows and has left.
 type replicationSettings struct {
 	WALLevel     string
@@ -19,18 +25,21 @@ type replicationSettings struct {
 	FreeSlots    int
 	HasOurSlot   bool
 	SlotWALLimit string
+	MaxSenders   int
 }
 
 func (s *Source) checkReplication(ctx context.Context, survey *Survey) error {
 	rows, _ := s.conn.Query(ctx, `
 		SELECT current_setting('wal_level'), most, most - (SELECT count(*) FROM pg_replication_slots WHERE NOT temporary),
-			EXISTS (SELECT FROM pg_replication_slots WHERE slot_name = $1), current_setting('max_slot_wal_keep_size')
+			EXISTS (SELECT FROM pg_replication_slots WHERE slot_name = $1), current_setting('max_slot_wal_keep_size'),
+			current_setting('max_wal_senders')::int
 		FROM (SELECT current_setting('max_replication_slots')::int AS most) setting`, s.slotName())
 	settings, err := pgx.CollectExactlyOneRow(rows, pgx.RowToStructByPos[replicationSettings])
 	if err != nil {
 		return err
 	}
-	survey.add(settings.checkWALLevel(), s.checkReplicationRight(ctx, survey.Database), settings.checkSlots(), settings.checkWALLimit())
+	survey.add(settings.checkWALLevel(), s.checkReplicationRight(ctx, survey.Database, settings.MaxSenders),
+		settings.checkSlots(), settings.checkWALLimit())
 	if survey.Database.Encoding == sqlASCII {
 		survey.add(pgsql.FailedCheck("encoding", errNoEncoding))
 	}
@@ -41,7 +50,7 @@ func (r replicationSettings) checkWALLevel() report.Check {
 	check := pgsql.Passed("wal_level", "wal_level is "+r.WALLevel+".")
 	if r.WALLevel != "logical" {
 		check.Outcome, check.Message = report.Fail, check.Message+" Reading changes needs logical."
-		check.Fix = "ALTER SYSTEM SET wal_level = logical; then restart the server. On RDS, set rds.logical_replication to 1."
+		check.Fix = script("ALTER SYSTEM SET wal_level = logical;", thenRestart+" On RDS, set rds.logical_replication to 1.")
 	}
 	return check
 }
@@ -60,8 +69,8 @@ func (r replicationSettings) checkSlots() report.Check {
 	default:
 		return check
 	}
-	check.Fix = fmt.Sprintf("ALTER SYSTEM SET max_replication_slots = %d; then restart the server. "+
-		"Or drop an unused slot from pg_replication_slots.", r.MaxSlots+5)
+	check.Fix = script(fmt.Sprintf("ALTER SYSTEM SET max_replication_slots = %d;", r.MaxSlots+headroom),
+		thenRestart+" Or drop an unused slot from pg_replication_slots.")
 	return check
 }
 
@@ -73,12 +82,12 @@ func (r replicationSettings) checkWALLimit() report.Check {
 	return report.Check{
 		Name: name, Outcome: report.Warn,
 		Message: name + " is unlimited. While Tailrace itself is down, nothing stops the slot from filling the source's disk.",
-		Fix:     "ALTER SYSTEM SET max_slot_wal_keep_size = '50GB'; SELECT pg_reload_conf();",
+		Fix:     script("ALTER SYSTEM SET max_slot_wal_keep_size = '50GB';", "SELECT pg_reload_conf();"),
 	}
 }
 
 // checkReplicationRight tries a real replication session: managed services grant the right without the role's flag.
-func (s *Source) checkReplicationRight(ctx context.Context, db pgsql.Database) report.Check {
+func (s *Source) checkReplicationRight(ctx context.Context, db pgsql.Database, maxSenders int) report.Check {
 	const name = "replication right"
 	conn, err := s.Server.ConnectReplication(ctx, nil)
 	if err == nil {
@@ -92,12 +101,12 @@ func (s *Source) checkReplicationRight(ctx context.Context, db pgsql.Database) r
 	case pgsql.InsufficientPrivilege:
 		err = &change.Fault{
 			Cause: db.User + " may not open a replication connection.",
-			Fix:   fmt.Sprintf("ALTER ROLE %s REPLICATION; on RDS: GRANT rds_replication TO %[1]s;", user),
+			Fix:   fmt.Sprintf("ALTER ROLE %s REPLICATION;\n-- On RDS: GRANT rds_replication TO %[1]s;", user),
 		}
 	case pgsql.TooManyConnections:
 		err = &change.Fault{
 			Cause: "The source has no WAL sender free.",
-			Fix:   "Raise max_wal_senders with ALTER SYSTEM, then restart the server.",
+			Fix:   script(fmt.Sprintf("ALTER SYSTEM SET max_wal_senders = %d;", maxSenders+headroom), thenRestart),
 		}
 	}
 	if err != nil {

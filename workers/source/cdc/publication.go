@@ -6,7 +6,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"tailrace/workers/change"
 	"tailrace/workers/pgsql"
 )
 
@@ -19,6 +18,8 @@ type publication struct {
 	Everything bool
 	// ViaRoot sends a partition's changes under its parent's name, and hides a partition's truncate.
 	ViaRoot bool
+	// Version changes with any of the options, even if they are changed back.
+	Version uint32
 
 	tables  map[uint32]membership
 	schemas map[uint32]membership
@@ -30,6 +31,8 @@ type membership struct {
 	Filtered bool
 	// Columns is nil when all are published.
 	Columns []int
+	// table is the relation that a table's entry names.
+	table *relation
 }
 
 // covering finds the entry by which a relation is published.
@@ -43,8 +46,9 @@ func (p *publication) covering(r *relation) (membership, bool) {
 			return entry, true
 		}
 		if entry, ok := p.tables[r.OID]; ok {
-			entry.Filtered = entry.Filtered || found.Filtered
-			found = entry
+			if entry.table = r; !found.Filtered {
+				found = entry
+			}
 		}
 	}
 	return found, found.OID != 0
@@ -53,7 +57,7 @@ func (p *publication) covering(r *relation) (membership, bool) {
 // readPublications avoids pg_publication_tables, which locks every table that it lists.
 func readPublications(ctx context.Context, tx pgx.Tx, names []string) (map[string]*publication, error) {
 	rows, _ := tx.Query(ctx, `
-		SELECT oid, pubname, puballtables, pubinsert, pubinsert AND pubupdate AND pubdelete AND pubtruncate, pubviaroot
+		SELECT oid, pubname, puballtables, pubinsert, pubinsert AND pubupdate AND pubdelete AND pubtruncate, pubviaroot, xmin
 		FROM pg_publication WHERE pubname = ANY($1)`, names)
 	list, err := pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[publication])
 	if err != nil {
@@ -92,15 +96,27 @@ func readEntries(ctx context.Context, tx pgx.Tx, publicationOID uint32, query st
 	return entries, err
 }
 
-func (c Config) createPublicationsSQL(db pgsql.Database) []string {
-	generated := ""
+// Values of a publication's option publish.
+const (
+	allOperations    = "insert, update, delete, truncate"
+	insertOperations = "insert, truncate"
+)
+
+// publishGenerated is needed from PostgreSQL 18 on, or a table whose replica identity has a generated column cannot
+// be updated.
+const publishGenerated = "publish_generated_columns = stored"
+
+func publicationOptions(operations string, db pgsql.Database) string {
 	if db.Version >= version18 {
-		// Without this, publishing a table whose replica identity has a generated column makes its updates fail.
-		generated = ", publish_generated_columns = stored"
+		return fmt.Sprintf("WITH (publish = '%s', %s)", operations, publishGenerated)
 	}
+	return fmt.Sprintf("WITH (publish = '%s')", operations)
+}
+
+func (c Config) createPublicationsSQL(db pgsql.Database) []string {
 	return []string{
-		fmt.Sprintf("CREATE PUBLICATION %s WITH (publish = 'insert, update, delete, truncate'%s)", c.fullPublication(), generated),
-		fmt.Sprintf("CREATE PUBLICATION %s WITH (publish = 'insert, truncate'%s)", c.insertPublication(), generated),
+		"CREATE PUBLICATION " + c.fullPublication() + " " + publicationOptions(allOperations, db),
+		"CREATE PUBLICATION " + c.insertPublication() + " " + publicationOptions(insertOperations, db),
 	}
 }
 
@@ -111,12 +127,4 @@ func (s *Source) preparePublications(ctx context.Context, db pgsql.Database) err
 		statements = append(statements, s.createPublicationsSQL(db)...)
 	}
 	return pgsql.ExecAll(ctx, s.conn, statements)
-}
-
-func (c Config) missingPublication() *change.Fault {
-	return &change.Fault{
-		Cause: fmt.Sprintf("The source has no publication named %s.", pgsql.Ident(c.Spec.Publication)),
-		Fix: fmt.Sprintf("As the tables' owner: CREATE PUBLICATION %s FOR TABLE <tables>; "+
-			"or leave out source.publication, and Tailrace makes its own.", pgsql.Ident(c.Spec.Publication)),
-	}
 }

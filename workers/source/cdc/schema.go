@@ -20,11 +20,14 @@ type schema struct {
 }
 
 type relation struct {
-	OID         uint32
-	Namespace   uint32
-	Schema      string
-	Table       string
-	ParentOID   uint32
+	OID       uint32
+	Namespace uint32
+	Schema    string
+	Table     string
+	ParentOID uint32
+	// Attachment and Placement change when it leaves its parent or its schema, even if it comes back.
+	Attachment  uint32
+	Placement   uint32
 	Partitioned bool
 	// Logged is false for unlogged and foreign tables, whose changes are not in the WAL.
 	Logged      bool
@@ -101,13 +104,14 @@ const relationsQuery = `
 			SELECT attname::text FROM unnest(indkey[:indnkeyatts - 1]) WITH ORDINALITY k(number, place)
 			JOIN pg_attribute ON attrelid = indrelid AND attnum = number ORDER BY place) AS names
 		FROM pg_index WHERE (indisprimary OR indisreplident) AND indisvalid AND indimmediate)
-	SELECT c.oid, relnamespace, nspname, relname, coalesce(inhparent, 0), relkind = 'p',
-		relkind <> 'f' AND relpersistence = 'p', relreplident::text, relfilenode, greatest(reltuples, 0)::bigint,
+	SELECT c.oid, relnamespace, nspname, relname, coalesce(inhparent, 0), coalesce(pg_inherits.xmin, '0'), coalesce(placed.xmin, '0'),
+		relkind = 'p', relkind <> 'f' AND relpersistence = 'p', relreplident::text, relfilenode, greatest(reltuples, 0)::bigint,
 		pg_get_userbyid(relowner), pg_has_role(relowner, 'USAGE'), coalesce(has_schema_privilege(n.oid, 'USAGE'), false),
 		row_security_active(c.oid), p.names, i.names
 	FROM (` + userRelations + `) c
 	JOIN pg_namespace n ON n.oid = relnamespace
 	LEFT JOIN pg_inherits ON inhrelid = c.oid AND relispartition
+	LEFT JOIN pg_depend placed ON classid = 'pg_class'::regclass AND objid = c.oid AND refclassid = 'pg_namespace'::regclass
 	LEFT JOIN keys p ON p.indrelid = c.oid AND p.indisprimary
 	LEFT JOIN keys i ON i.indrelid = c.oid AND i.indisreplident
 	WHERE NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')

@@ -1,0 +1,78 @@
+package cdc
+
+import (
+	"tailrace/internal/spec"
+	"tailrace/workers/change"
+)
+
+// exclusion has the names under which the rules first kept out a table, or some of its columns by their numbers.
+// It holds for as long as the rules exclude those names, whatever the table and its columns are called by then.
+type exclusion struct {
+	Table   *change.Name            `json:"table,omitempty"`
+	Columns map[int]spec.ColumnName `json:"columns,omitempty"`
+}
+
+// rememberExclusions covers tables that the job does not take, which a rename can bring in, and partitions, which
+// can be detached.
+func (c *chooser) rememberExclusions(s *schema) {
+	exclusions := map[uint32]exclusion{}
+	for _, root := range s.roots {
+		ofRoot := c.exclusionOf(root)
+		for _, member := range root.tree() {
+			own := c.stillExcluded(member)
+			own.inherit(ofRoot, root, member)
+			if own.Table != nil || len(own.Columns) > 0 {
+				exclusions[member.OID] = own
+			}
+		}
+	}
+	c.memory.Exclusions = exclusions
+}
+
+// stillExcluded is what was remembered of a relation, less what the rules have since let in.
+func (c *chooser) stillExcluded(r *relation) exclusion {
+	earlier, now := c.memory.Exclusions[r.OID], exclusion{Columns: map[int]spec.ColumnName{}}
+	if earlier.Table != nil && c.selector.TableExcluded(earlier.Table.Schema, earlier.Table.Table) {
+		now.Table = earlier.Table
+	}
+	for number, name := range earlier.Columns {
+		if !c.selector.Column(name.Schema, name.Table, name.Column) {
+			now.Columns[number] = name
+		}
+	}
+	return now
+}
+
+func (c *chooser) exclusionOf(root *relation) exclusion {
+	now := c.stillExcluded(root)
+	if now.Table == nil && c.selector.TableExcluded(root.Schema, root.Table) {
+		now.Table = new(root.name())
+	}
+	for _, a := range root.columns {
+		if _, known := now.Columns[a.Number]; !known && !c.selector.Column(root.Schema, root.Table, a.Name) {
+			now.Columns[a.Number] = spec.ColumnName{Schema: root.Schema, Table: root.Table, Column: a.Name}
+		}
+	}
+	return now
+}
+
+// inherit goes by name, since a partition numbers its columns in its own way.
+func (e *exclusion) inherit(ofRoot exclusion, root, member *relation) {
+	if ofRoot.Table != nil {
+		e.Table = ofRoot.Table
+	}
+	for _, a := range root.columns {
+		if name, excluded := ofRoot.Columns[a.Number]; excluded {
+			e.Columns[member.column(a.Name).Number] = name
+		}
+	}
+}
+
+func (c *chooser) excludesTable(root *relation) bool {
+	return c.memory.Exclusions[root.OID].Table != nil
+}
+
+func (c *chooser) excludesColumn(a attribute) bool {
+	_, excluded := c.memory.Exclusions[a.Relation].Columns[a.Number]
+	return excluded
+}
