@@ -13,7 +13,7 @@ import (
 	"tailrace/internal/report"
 )
 
-func decode[Body any](t *testing.T, response *httptest.ResponseRecorder) (body Body) {
+func decode[Body any](t testing.TB, response *httptest.ResponseRecorder) (body Body) {
 	require.NoError(t, json.Unmarshal(response.Body.Bytes(), &body), response.Body.String())
 	return body
 }

@@ -28,13 +28,13 @@ const (
 // site is a server on a real store, with no worker.
 type site struct {
 	*Server
-	t     *testing.T
+	t     testing.TB
 	db    *testenv.Database
 	store *store.Store
 	admin store.Member
 }
 
-func newEmptySite(t *testing.T) site {
+func newEmptySite(t testing.TB) site {
 	db := testenv.TargetDB(t)
 	s, err := store.Open(t.Context(), db.URL, []byte("a key of enough bytes"))
 	require.NoError(t, err)
@@ -42,7 +42,7 @@ func newEmptySite(t *testing.T) site {
 	return site{Server: New(Config{Store: s, DataDir: t.TempDir()}), t: t, db: db, store: s}
 }
 
-func newSite(t *testing.T) site {
+func newSite(t testing.TB) site {
 	s := newEmptySite(t)
 	require.NoError(t, s.Control().Bootstrap(t.Context(), adminEmail, adminPassword, adminToken))
 	var err error

@@ -17,7 +17,9 @@ func credentials(password string) url.Values {
 // withCookieOf is the browser that got the response.
 func (s site) withCookieOf(response *httptest.ResponseRecorder) visitor {
 	require.Equal(s.t, http.StatusSeeOther, response.Code, response.Body.String())
-	cookie, err := http.ParseSetCookie(response.Header().Get("Set-Cookie"))
+	set := response.Header().Values("Set-Cookie")
+	require.NotEmpty(s.t, set)
+	cookie, err := http.ParseSetCookie(set[len(set)-1])
 	require.NoError(s.t, err)
 	return s.visitor(map[string]string{"Cookie": cookie.Name + "=" + cookie.Value})
 }
