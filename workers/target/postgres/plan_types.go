@@ -35,7 +35,8 @@ func (p *plan) spell(t *change.Type) string {
 
 // createType leaves a domain's checks out, as it does a table's: the source has enforced them, and may relax them.
 func (p *plan) createType(t *change.Type, name change.Name) {
-	object, definition := "TYPE", ""
+	object := "TYPE"
+	var definition string
 	switch t.Kind {
 	case change.Enum:
 		definition = "ENUM (" + joinMapped(t.Labels, pgsql.Literal) + ")"
