@@ -69,10 +69,14 @@ func (r *runner) noteFailure(failure error, attempts int) (retry <-chan time.Tim
 func (r *runner) runUntilReleased(ctx context.Context) error {
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	ended := make(chan error, 1)
-	go func() { ended <- r.runPipeline(running) }()
+	var failure error
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		failure = r.runPipeline(running)
+	}()
 	select {
-	case failure := <-ended:
+	case <-ended:
 		return failure
 	case order := <-r.releases:
 		stop()

@@ -13,7 +13,9 @@ import (
 )
 
 const (
-	exclusions = `source: {exclude_columns: [public.users.ssn, public.parted.ssn, hidden.users.ssn], exclude_tables: [public.vault, public.audit]}`
+	exclusions = `source:
+		exclude_columns: [public.users.ssn, public.parted.ssn, hidden.users.ssn]
+		exclude_tables: [public.vault, public.audit]`
 	// The word SECRET stands for a value that has to stay in the source.
 	secretTables = `
 		CREATE TABLE users (id serial PRIMARY KEY, name text, ssn text, loud text GENERATED ALWAYS AS (upper(ssn)) STORED);

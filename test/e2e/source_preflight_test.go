@@ -66,7 +66,8 @@ func TestANewTableOfAnotherOwnerWaitsForItsFix(t *testing.T) {
 	t.Parallel()
 	j := newJob(t).startMirror(seededTable)
 	admin := j.Source.Admin()
-	admin.Exec(`CREATE TABLE theirs (id int PRIMARY KEY); INSERT INTO theirs VALUES (1); ALTER TABLE theirs OWNER TO ` + j.Source.NewRole("").Role)
+	admin.Exec(`CREATE TABLE theirs (id int PRIMARY KEY); INSERT INTO theirs VALUES (1);
+		ALTER TABLE theirs OWNER TO ` + j.Source.NewRole("").Role)
 	assert.Contains(t, j.Try("wait").Fails(t), "cannot publish")
 	pasteFix(admin, j.AwaitState(report.NeedsAttention).Fix)
 	j.RequireMirrored("t", "theirs")
