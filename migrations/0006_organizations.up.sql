@@ -5,6 +5,8 @@ ALTER TABLE users
     ADD oidc_subject text,
     ADD UNIQUE (oidc_issuer, oidc_subject);
 
+ALTER TABLE memberships ADD entered_at timestamptz NOT NULL DEFAULT now();
+
 CREATE INDEX ON memberships (user_id);
 CREATE INDEX ON sessions (user_id);
 

@@ -26,7 +26,7 @@ func TestInvitationCreatesOneMemberWithItsRole(t *testing.T) {
 	assert.Equal(t, http.StatusGone, stranger.submit(link, password("a long password")).Code)
 
 	for email, status := range map[string]int{"new@example.com": http.StatusConflict, "no address": http.StatusUnprocessableEntity} {
-		refused := s.signIn(adminEmail, adminPassword).submit("/settings/invitations", url.Values{"email": {email}, "role": {"admin"}})
+		refused := s.signIn(adminEmail, adminPassword).submit("/settings/members", url.Values{"email": {email}, "role": {"admin"}})
 		assert.Equal(t, status, refused.Code)
 		assert.Contains(t, refused.Body.String(), `value="`+email+`"`, "what was typed is kept")
 	}
@@ -78,5 +78,5 @@ func TestInvitationTakesAnExistingAccountsOwnPassword(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	link := s.invite(s.as(s.otherAdmin()), adminEmail, store.Viewer).Link
-	assert.Contains(t, s.withCookieOf(s.visitor(nil).submit(link, password(adminPassword))).get("/settings/members").Body.String(), "In other")
+	assert.Contains(t, s.withCookieOf(s.visitor(nil).submit(link, password(adminPassword))).get("/settings/members").Body.String(), "In <strong>other")
 }

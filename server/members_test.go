@@ -55,7 +55,9 @@ func TestTabOfAnEarlierOrganizationChangesNothing(t *testing.T) {
 	browser := s.as(s.admin)
 	browser.call(http.MethodPost, "/api/v1/organizations", `{"name": "second"}`)
 	assert.Contains(t, browser.get("/tokens").Body.String(), `name="_organization" value="default"`)
+	assert.Contains(t, s.signIn(adminEmail, adminPassword).get("/tokens").Body.String(), `name="_organization" value="default"`)
 	browser.submit("/settings/switch", url.Values{"organization": {"second"}})
+	assert.Contains(t, s.signIn(adminEmail, adminPassword).get("/tokens").Body.String(), `name="_organization" value="second"`)
 
 	refused := browser.submit("/tokens", url.Values{"name": {"misplaced"}, "_organization": {"default"}})
 	assert.Contains(t, browser.get(refused.Header().Get("Location")).Body.String(), "Go back to default")
@@ -71,7 +73,7 @@ func TestLeavingOneOrganizationKeepsTheSession(t *testing.T) {
 	browser := s.as(s.admin)
 	browser.call(http.MethodPost, "/api/v1/organizations", `{"name": "second"}`)
 	s.as(s.addMember("heir@example.com", store.Admin)).call(http.MethodDelete, "/api/v1/members/"+s.admin.UserID, "")
-	assert.Contains(t, browser.get("/settings/members").Body.String(), "In second")
+	assert.Contains(t, browser.get("/settings/members").Body.String(), "In <strong>second")
 }
 
 func TestCreatingAnOrganization(t *testing.T) {

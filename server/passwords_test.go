@@ -76,6 +76,6 @@ func TestPublicURLNamesLinksAndSecuresCookies(t *testing.T) {
 	s := newSite(t).with(control.Access{PublicURL: "https://tailrace.example"})
 	signedIn := s.visitor(nil).submit("/sign-in", credentials(adminPassword))
 	assert.Regexp(t, `^__Host-tailrace_session=.*; Secure`, signedIn.Header().Get("Set-Cookie"))
-	invited := s.withCookieOf(signedIn).submit("/settings/invitations", url.Values{"email": {"new@example.com"}, "role": {"viewer"}})
+	invited := s.withCookieOf(signedIn).submit("/settings/members", url.Values{"email": {"new@example.com"}, "role": {"viewer"}})
 	assert.Contains(t, invited.Body.String(), "<pre>https://tailrace.example/invitations/")
 }

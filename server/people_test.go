@@ -35,7 +35,7 @@ func init() {
 		"POST /api/v1/tokens":                 {json: `{"name": "new"}`},
 		"POST /api/v1/invitations":            {json: `{"email": "new@example.com", "role": "admin"}`},
 		"PUT /api/v1/members/:member":         {json: `{"role": "viewer"}`},
-		"POST /settings/invitations":          {form: url.Values{"email": {"new@example.com"}, "role": {"admin"}}},
+		"POST /settings/members":              {form: url.Values{"email": {"new@example.com"}, "role": {"admin"}}},
 		"POST /settings/members/:member/role": {form: url.Values{"role": {"viewer"}}},
 		"POST /tokens":                        {form: url.Values{"name": {"new"}, "role": {"editor"}}},
 		"POST /tokens/:id/revoke":             {viewer: http.StatusNotFound},

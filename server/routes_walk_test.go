@@ -90,7 +90,7 @@ func (s site) fill(path string) string {
 func (s site) organizationRows() (rows []string) {
 	owners := s.admin.OrgID + "|" + s.db.Value(`SELECT id FROM jobs WHERE org_id = $1`, s.admin.OrgID)
 	for _, table := range s.db.Rows(`SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename <> 'sessions' ORDER BY 1`) {
-		rows = append(rows, s.db.Rows(`SELECT (to_jsonb(t) - 'last_used_at')::text FROM `+table+` t WHERE t::text ~ $1 ORDER BY 1`, owners)...)
+		rows = append(rows, s.db.Rows(`SELECT (to_jsonb(t) - 'last_used_at' - 'entered_at')::text FROM `+table+` t WHERE t::text ~ $1 ORDER BY 1`, owners)...)
 	}
 	return rows
 }

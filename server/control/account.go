@@ -92,7 +92,7 @@ func (c *Control) ResetPassword(ctx context.Context, link, password string) (str
 		return "", ifNotFound(err, errResetLinkGone)
 	}
 	c.auditInstance(ctx, email, "used a reset link for", email)
-	member, err := c.store.MemberByEmail(ctx, email)
+	member, err := c.store.LastEntered(ctx, email)
 	if err != nil {
 		return "", ifNotFound(err, problem(http.StatusForbidden, "your password is set, but you belong to no organization", askForInvitation))
 	}

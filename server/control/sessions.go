@@ -89,9 +89,9 @@ func (c *Control) SignOut(ctx context.Context, session string) error {
 }
 
 func (c *Control) startSessionOf(ctx context.Context, email string) (string, error) {
-	member, err := c.member(ctx, email)
+	member, err := c.store.LastEntered(ctx, email)
 	if err != nil {
-		return "", err
+		return "", ifNotFound(err, notAMember(email))
 	}
 	return c.startSession(ctx, member)
 }

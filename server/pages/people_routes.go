@@ -32,7 +32,7 @@ func (p pages) registerSettings(e *echo.Echo) {
 	get(membersPath, p.members)
 	post(membersPath+"/:member/role", p.setRole)
 	post(membersPath+"/:member/remove", p.removeMember)
-	post("/settings/invitations", p.invite)
+	post(membersPath, p.invite)
 	post("/settings/invitations/:invitation/revoke", p.revokeInvitation)
 	get("/settings/audit", p.auditLog)
 	get(accountPath, p.account)
