@@ -207,7 +207,7 @@ func ConnectionFields(editor ConnectionEditor) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = connectionInput("url", editor.URL, "postgres://db.example.com:5432/shop", templ.Attributes{"required": true}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = connectionInput("url", editor.URL, "postgres://db.internal:5432/shop", templ.Attributes{"required": true}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -38,6 +38,7 @@ Press Ctrl-C to stop.
 type Demo struct {
 	DataDir string `placeholder:"DIR" help:"Directory that keeps the demo between runs (default: a temporary one, removed at exit)."`
 	Hosting
+	Network
 	Logging
 }
 
@@ -75,6 +76,7 @@ func claimForDemo(dataDir string) error {
 }
 
 func (d *Demo) setUp(in *instance) error {
+	in.loopback.always = d.AllowLoopback
 	if err := in.openStore("", d.PostgresBin); err != nil {
 		return err
 	}

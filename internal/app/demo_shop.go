@@ -33,6 +33,7 @@ func (in *instance) openShop(binDir string) (s shop, err error) {
 	if err != nil {
 		return s, err
 	}
+	in.loopback.demoShop.Store(new(postgres.Address()))
 	if s.sourceURL, err = ensureDatabase(in.ctx, postgres, "shop", "REPLICATION"); err != nil {
 		return s, fmt.Errorf("create the shop's database: %w", err)
 	}

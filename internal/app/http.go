@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -24,6 +25,9 @@ func (in *instance) serveHTTP(address string, handler http.Handler) (string, err
 	listener, err := new(net.ListenConfig).Listen(in.ctx, "tcp", address)
 	if err != nil {
 		return "", fmt.Errorf("%w; choose another HOST:PORT with --listen", err)
+	}
+	if err := in.loopback.announce(in.ctx, listener.Addr()); err != nil {
+		return "", errors.Join(err, listener.Close())
 	}
 	in.start(func(ctx context.Context) error { return serveUntilDone(ctx, listener, handler, in.log) })
 	return localURL(listener.Addr()), nil

@@ -23,10 +23,11 @@ var quietSettings = []string{"log_min_error_statement=panic", "log_error_verbosi
 
 // instance is one running Tailrace: the parts that run side by side, and what they stand on.
 type instance struct {
-	dataDir string
-	log     *slog.Logger
-	dialer  *dial.Dialer
-	store   *store.Store
+	dataDir  string
+	log      *slog.Logger
+	dialer   *dial.Dialer
+	store    *store.Store
+	loopback loopbackGate
 
 	// ctx ends when Tailrace is asked to stop, or when any part fails.
 	ctx     context.Context
@@ -40,7 +41,7 @@ type instance struct {
 func run(ctx context.Context, dataDir string, logging Logging, setUp func(*instance) error) error {
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	in := &instance{dataDir: dataDir, log: logging.logger(), dialer: &dial.Dialer{}, stop: stop}
+	in := &instance{dataDir: dataDir, log: logging.logger(), stop: stop}
 	in.parts, in.ctx = errgroup.WithContext(running)
 	defer context.AfterFunc(ctx, func() { in.log.Info("shutting down") })()
 
@@ -105,7 +106,8 @@ func (in *instance) openStore(databaseURL, binDir string) error {
 	if err != nil {
 		return err
 	}
-	if databaseURL == "" {
+	private := databaseURL == ""
+	if private {
 		postgres, err := in.startPostgres(storeDir, binDir, "shared_buffers=32MB")
 		if err != nil {
 			return err
@@ -119,7 +121,7 @@ func (in *instance) openStore(databaseURL, binDir string) error {
 		in.store.Close()
 		return nil
 	})
-	return nil
+	return in.guardNetwork(private)
 }
 
 func (in *instance) startWorkers() {

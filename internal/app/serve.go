@@ -16,6 +16,7 @@ type Serve struct {
 	Hosting
 	DatabaseURL string `placeholder:"URL" help:"A PostgreSQL database for Tailrace's own state (default: a private one in the data directory)."`
 	NoWorkers   bool   `help:"Leave the jobs to separate worker processes."`
+	Network
 	Logging
 }
 
@@ -37,6 +38,7 @@ func (s *Serve) Run(ctx context.Context) error {
 }
 
 func (s *Serve) setUp(in *instance, admin firstAdmin, access control.Access) error {
+	in.loopback.always = s.AllowLoopback
 	if err := in.openStore(s.DatabaseURL, s.PostgresBin); err != nil {
 		return err
 	}

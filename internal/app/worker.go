@@ -9,6 +9,7 @@ import (
 type Worker struct {
 	Home
 	DatabaseURL string `required:"" placeholder:"URL" help:"The PostgreSQL database in which the server keeps its state."`
+	Network
 	Logging
 }
 
@@ -25,6 +26,7 @@ func (w *Worker) Run(ctx context.Context) error {
 		if err := requireSharedKey(in.ctx, dataDir); err != nil {
 			return err
 		}
+		in.loopback.always = w.AllowLoopback
 		if err := in.openStore(w.DatabaseURL, ""); err != nil {
 			return err
 		}

@@ -32,6 +32,8 @@ type commands struct {
 	Get      getCommand      `cmd:"" group:"Documents" help:"List or print connections and jobs."`
 	Delete   deleteCommand   `cmd:"" group:"Documents" help:"Delete a connection or a job."`
 
+	Connection connectionCommand `cmd:"" group:"Documents" help:"Test a connection, or rotate its password."`
+
 	Status      statusCommand      `cmd:"" group:"Jobs" help:"Show a job's state, lag, slot and tables."`
 	Wait        waitCommand        `cmd:"" group:"Jobs" help:"Wait until the target holds all that the source holds now."`
 	Verify      verifyCommand      `cmd:"" group:"Jobs" help:"Compare source and target."`

@@ -21,12 +21,7 @@ func (c getCommand) Run(ctx context.Context, out *printer) error {
 		return getDocuments(ctx, c, out, "jobs", func(jobs []spec.Job) error { return c.printJobs(ctx, out, jobs) })
 	}
 	return getDocuments(ctx, c, out, "connections", func(connections []spec.Connection) error {
-		rows := [][]string{{"NAME", "URL"}}
-		for _, connection := range connections {
-			rows = append(rows, []string{connection.Name, connection.URL})
-		}
-		out.table(rows)
-		return nil
+		return c.printConnections(ctx, out, connections)
 	})
 }
 

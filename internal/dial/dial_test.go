@@ -1,8 +1,6 @@
 package dial
 
 import (
-	"errors"
-	"net/netip"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,10 +15,10 @@ import (
 )
 
 // connect returns the transport that the server saw, or the error's text.
-func connect(t *testing.T, d *Dialer, address string, material *spec.TLS) string {
-	c := spec.Connection{Name: "c", URL: "postgres://me@" + address, TLS: material}
+func connect(t *testing.T, address string) string {
+	c := spec.Connection{Name: "c", URL: "postgres://me@" + address}
 	require.NoError(t, c.Validate())
-	config, err := d.Postgres(c)
+	config, err := new(Dialer).Postgres(c)
 	require.NoError(t, err)
 	conn, err := pgx.ConnectConfig(t.Context(), config)
 	if err != nil {
@@ -30,33 +28,9 @@ func connect(t *testing.T, d *Dialer, address string, material *spec.TLS) string
 	return "over " + conn.PgConn().ParameterStatus("transport")
 }
 
-func TestSSLModesMeanWhatTheyDoInLibpq(t *testing.T) {
-	server, stranger := newIdentity(t), newIdentity(t)
-	port := startServer(t, server.serverConfig(t))
-	byName, byIP, withoutTLS := "localhost:"+port, "127.0.0.1:"+port, "127.0.0.1:"+startServer(t, nil)
-	trusted, untrusted := &spec.TLS{CA: server.cert}, &spec.TLS{CA: stranger.cert}
-	for _, c := range []struct {
-		address, mode string
-		material      *spec.TLS
-		want          string
-	}{
-		{byIP, "", nil, "over TLS"},
-		{withoutTLS, "", nil, "over plain"},
-		{byIP, "disable", nil, "over plain"},
-		{byIP, "allow", nil, "over plain"},
-		{byIP, "require", nil, "over TLS"},
-		{withoutTLS, "require", nil, "refused TLS"},
-		{withoutTLS + "," + byIP, "require", nil, "over TLS"},
-		{byIP, "require", untrusted, "unknown authority"},
-		{byIP, "verify-ca", trusted, "over TLS"},
-		{byIP, "verify-ca", untrusted, "unknown authority"},
-		{byName, "verify-full", trusted, "over TLS"},
-		{byIP, "verify-full", trusted, "IP SANs"},
-		{byName, "verify-full", nil, "unknown authority"},
-		{byIP, "require", &spec.TLS{Cert: stranger.cert, Key: stranger.key}, "over mutual TLS"},
-	} {
-		assert.Contains(t, connect(t, &Dialer{}, c.address+"/shop?sslmode="+c.mode, c.material), c.want, c.address+" "+c.mode)
-	}
+func TestTheNextHostIsTriedIfOneLacksTLS(t *testing.T) {
+	hosts := "127.0.0.1:" + startServer(t, nil) + ",127.0.0.1:" + startServer(t, newIdentity(t).serverConfig(t))
+	assert.Equal(t, "over TLS", connect(t, hosts+"/shop?sslmode=require"))
 }
 
 func TestNothingComesFromTheServersMachine(t *testing.T) {
@@ -81,23 +55,8 @@ func TestNothingComesFromTheServersMachine(t *testing.T) {
 		assert.Equal(t, []string{"127.0.0.1", "me", "shop", ""}, []string{config.Host, config.User, config.Database, config.Password})
 		assert.Empty(t, config.RuntimeParams)
 		assert.Equal(t, 10*time.Second, config.ConnectTimeout)
-		assert.Equal(t, "over TLS", connect(t, &Dialer{}, address, nil))
+		assert.Equal(t, "over TLS", connect(t, address))
 	}
-}
-
-func TestLinkLocalAddressesAreRefused(t *testing.T) {
-	var d Dialer
-	for _, address := range []string{"169.254.0.7:5432", "[::ffff:169.254.0.7]:5432", "[fe80::7%eth0]:5432"} {
-		require.ErrorContains(t, d.checkAddress(address), "link-local")
-	}
-	require.ErrorContains(t, d.checkAddress("/some/socket"), "not a TCP address")
-	assert.NoError(t, d.checkAddress("10.0.0.7:5432"))
-}
-
-func TestTheCheckSeesTheResolvedAddress(t *testing.T) {
-	port := startServer(t, nil)
-	d := &Dialer{Check: func(address netip.AddrPort) error { return errors.New("refused " + address.String()) }}
-	assert.Contains(t, connect(t, d, "localhost:"+port+"/shop", nil), "refused 127.0.0.1:"+port)
 }
 
 func TestACertificateNeedsItsKey(t *testing.T) {

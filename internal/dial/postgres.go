@@ -50,7 +50,10 @@ func (d *Dialer) postgres(c spec.Connection) (*pgx.ConnConfig, error) {
 	config.Database, config.User, config.Password = endpoint.Database, endpoint.User, endpoint.Password
 	config.RuntimeParams = map[string]string{}
 	config.ConnectTimeout = connectTimeout
-	config.DialFunc = d.netDialer().DialContext
+	config.DialFunc = d.netDialer(endpoint.Database).DialContext
+	if d.Store.Marker != "" {
+		config.AfterConnect = d.Store.refuseSession
+	}
 	if c.SSH != nil {
 		through, err := newTunnel(*c.SSH, config.DialFunc)
 		if err != nil {

@@ -77,7 +77,7 @@ func (c Connection) KeepSecrets(stored Connection) (Connection, error) {
 		c.SSH, keptSSH = c.SSH.keepSecrets(*stored.SSH)
 		kept = append(kept, keptSSH...)
 	}
-	if len(kept) > 0 && !c.PointsLike(stored) {
+	if len(kept) > 0 && !c.hasLoginOf(stored) {
 		changed := "address or user"
 		if !sameTunnel(c.SSH, stored.SSH) {
 			changed = "SSH tunnel"
@@ -87,8 +87,7 @@ func (c Connection) KeepSecrets(stored Connection) (Connection, error) {
 	return c, c.Validate()
 }
 
-// PointsLike reports whether both sign in to the same database, as the same user and by the same route.
-func (c Connection) PointsLike(other Connection) bool {
+func (c Connection) hasLoginOf(other Connection) bool {
 	a, errA := c.Endpoint()
 	b, errB := other.Endpoint()
 	return errors.Join(errA, errB) == nil && sameTunnel(c.SSH, other.SSH) &&

@@ -34,8 +34,9 @@ func (f ConnectionForm) Connection() (Connection, error) {
 		c.SSH = &f.SSH
 	}
 	var found FieldErrors
-	// A URL that cannot be read is reported below.
-	if given, err := readSettings(f.URL); err == nil && f.SSLMode != "" {
+	if f.SSLMode != "" && refersToFile(f.URL) {
+		found.add("sslmode", "cannot be added to a URL that reads a file; write sslmode in the URL")
+	} else if given, err := readSettings(f.URL); err == nil && f.SSLMode != "" { // problems reports a bad URL
 		given["sslmode"], err = agree("TLS mode", lowerWord(given["sslmode"]), f.SSLMode)
 		found.check("sslmode", err)
 		c.URL = given.keywordString()

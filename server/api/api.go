@@ -31,6 +31,7 @@ func Register(e *echo.Echo, c *control.Control) {
 	a.huma.UseMiddleware(a.authenticate)
 	describeDocuments(a.huma.OpenAPI())
 	a.registerDocuments()
+	a.registerConnections()
 	a.registerJobs()
 	a.registerTokens()
 	a.registerPeople()

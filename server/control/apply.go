@@ -59,6 +59,7 @@ func (c *Control) apply(ctx context.Context, actor Actor, documents []spec.Docum
 		}
 		if err == nil {
 			err = d.finishPruning(ctx)
+			d.saveChecks(ctx)
 			c.auditApplied(ctx, actor, d.outcome(false))
 		}
 		return d.outcome(false), err

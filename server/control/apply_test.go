@@ -81,7 +81,7 @@ func TestChangedConnectionIsCheckedForItsJobs(t *testing.T) {
 	require.NoError(t, err)
 	rotated := connection("target", stored.URL)
 	rotated.Connection.Password = "rotated"
-	assert.Equal(t, []string{"updated target", "unchanged j"}, f.mustApply(ApplyOptions{}, rotated))
+	assert.Equal(t, []string{"updated target"}, f.mustApply(ApplyOptions{}, rotated))
 	assert.Equal(t, "2", f.db.Value(`SELECT generation FROM jobs`))
 
 	assert.Equal(t, []string{"unchanged target"}, f.mustApply(ApplyOptions{}, connection("target", stored.URL)), "the password is kept")
@@ -90,7 +90,7 @@ func TestChangedConnectionIsCheckedForItsJobs(t *testing.T) {
 func TestApplyingSecretsAgainRecoversFromALostKey(t *testing.T) {
 	f := newFixture(t).withJob().withKey("another key of enough bytes")
 	assert.Contains(t, failures(f.try(dryRun, job("j", "public.orders"))), "different secret key")
-	assert.Equal(t, []string{"updated source", "updated target", "unchanged j"}, f.mustApply(ApplyOptions{}, f.withConnections()...))
+	assert.Equal(t, []string{"updated source", "updated target"}, f.mustApply(ApplyOptions{}, f.withConnections()...))
 }
 
 func TestPruneDeletesOnlyWhatApplyCreated(t *testing.T) {

@@ -63,3 +63,27 @@ func findingsOf(applied report.Applied) report.Findings {
 	}
 	return findings
 }
+
+// RotatePassword replaces a connection's password, once the database has accepted the new one.
+func (c *Control) RotatePassword(ctx context.Context, actor Actor, name, password string) (report.Findings, error) {
+	form, err := c.ConnectionForm(ctx, actor, name)
+	if err != nil {
+		return report.Findings{}, err
+	}
+	if password == "" {
+		return report.Findings{}, invalid("the new password is empty")
+	}
+	form.Password = password
+	return c.saveForm(ctx, actor, form, ApplyOptions{})
+}
+
+// ConnectionForm returns a saved connection for editing, without its secrets.
+func (c *Control) ConnectionForm(ctx context.Context, actor Actor, name string) (spec.ConnectionForm, error) {
+	connection, err := c.connection(ctx, actor, store.Editor, name)
+	return connection.Spec.Form(), err
+}
+
+// NewConnectionForm returns an empty form to whoever may fill it in.
+func (c *Control) NewConnectionForm(actor Actor) (spec.ConnectionForm, error) {
+	return spec.ConnectionForm{}, actor.require(store.Editor)
+}

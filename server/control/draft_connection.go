@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 
 	"tailrace/internal/report"
 	"tailrace/internal/spec"
@@ -54,6 +55,11 @@ func (d *draft) checkConnection(ctx context.Context, c *draftConnection) error {
 		c.Action, err = actionFor(saved.Spec, c.change.Spec)
 	}
 	return err
+}
+
+// changesOnlySecrets spares a rotation its jobs' checks, which fail while the other end's password is stale too.
+func (d *draft) changesOnlySecrets(c *draftConnection) bool {
+	return reflect.DeepEqual(d.savedConnections[c.Name].Spec, c.change.Spec.Redacted())
 }
 
 // completeConnection fills in files and omitted secrets, and returns the connection in its normal form.

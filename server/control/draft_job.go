@@ -37,7 +37,7 @@ func (d *draft) job(name string) *draftJob {
 // addJobsOfChangedConnections leaves out jobs on their way out, whose clean-up the change may be meant to mend.
 func (d *draft) addJobsOfChangedConnections() {
 	for _, connection := range d.connections {
-		if connection.Action != report.Updated || connection.Failed() {
+		if connection.Action != report.Updated || connection.Failed() || d.changesOnlySecrets(connection) {
 			continue
 		}
 		for _, name := range d.savedConnections[connection.Name].UsedBy {

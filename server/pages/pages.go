@@ -29,6 +29,7 @@ func Register(e *echo.Echo, c *control.Control) {
 
 	get := func(path string, handle memberHandler) { e.GET(path, p.asMember(handle)) }
 	post := func(path string, handle memberHandler) { e.POST(path, p.asMember(handle), acceptForm) }
+	p.registerConnections(get, post)
 	get("/", p.jobList)
 	get("/jobs/:name", p.job)
 	post("/jobs/:name/pause", p.pause)

@@ -47,7 +47,7 @@ func sharedServer(t *testing.T) *server {
 	shared.serverMutex.Lock()
 	defer shared.serverMutex.Unlock()
 	if shared.server == nil {
-		s := prepareServer(t)
+		s := prepareServer(t, "--allow-loopback") // so that a test may add an organization
 		s.launch(t)
 		shared.server = s
 	}
