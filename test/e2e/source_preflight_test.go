@@ -12,7 +12,8 @@ import (
 
 func TestEachServerSettingThatPreflightNamesIsFixedByItsSQL(t *testing.T) {
 	t.Parallel()
-	cluster := testenv.NewCluster(t, "wal_level=replica", "max_replication_slots=1", "max_wal_senders=0")
+	cluster := testenv.NewCluster(t, "wal_level=replica", "max_replication_slots=1", "max_wal_senders=0",
+		"synchronous_standby_names=*", "synchronous_commit=local")
 	j := newJobFrom(t, cluster)
 	admin := j.Source.Admin()
 	j.Source.Exec(seededTable + `SELECT pg_create_physical_replication_slot('taken')`)
@@ -20,6 +21,7 @@ func TestEachServerSettingThatPreflightNamesIsFixedByItsSQL(t *testing.T) {
 	pasteFix(admin, j.requireFinding("wal_level", report.Fail, "wal_level is replica"))
 	pasteFix(admin, j.requireFinding("free slots", report.Fail, "0 of 1"))
 	pasteFix(admin, j.requireFinding("replication right", report.Fail, "WAL sender"))
+	pasteFix(admin, j.requireFinding("synchronous standby", report.Fail, "any standby"))
 	pasteFix(admin, j.requireFinding("max_slot_wal_keep_size", report.Warn, "unlimited"))
 	// A test's cluster has its settings on the command line, which outranks ALTER SYSTEM.
 	cluster.Restart(t, admin.Rows(`SELECT name || '=' || setting FROM pg_file_settings WHERE sourcefile LIKE '%auto.conf'`)...)

@@ -17,9 +17,9 @@ const (
 	slowestCatalogPoll = 15 * time.Second
 )
 
-// pollCatalog looks for the changes that a source's log is silent about.
+// pollCatalog looks for the changes that a source's log is silent about. It never waits for the loop, so it also
+// notices that the source is shutting down, which would otherwise wait for a stalled target.
 func (p *Pipeline) pollCatalog(ctx context.Context) error {
-	var known *change.Catalog
 	for pause := catalogInterval; ; {
 		select {
 		case <-ctx.Done():
@@ -32,11 +32,20 @@ func (p *Pipeline) pollCatalog(ctx context.Context) error {
 			return err
 		}
 		pause = min(max(catalogInterval, catalogDuty*time.Since(began)), slowestCatalogPoll)
-		if catalog != known && p.background(ctx, func(ctx context.Context) error { return p.adopt(ctx, catalog) }) {
-			return nil
-		}
-		known = catalog
+		p.polled.Store(catalog)
+		p.queue.signal()
 	}
+}
+
+func (p *Pipeline) adoptPolled(ctx context.Context) error {
+	catalog := p.polled.Swap(nil)
+	if catalog == nil {
+		return nil
+	}
+	if err := p.adopt(ctx, catalog); err != nil {
+		return err
+	}
+	return p.commit(ctx)
 }
 
 // adopt follows a catalog in a running pipeline.

@@ -44,6 +44,8 @@ type Pipeline struct {
 
 	tables  map[change.Name]*table
 	catalog *change.Catalog
+	// polled is the latest catalog, until the loop takes it.
+	polled atomic.Pointer[change.Catalog]
 	// linked has the tables that have to be copied along with each table.
 	linked map[change.Name][]change.Name
 	// waiting has the tables that need a copy, and loaded the copies that only have to catch up.
@@ -140,6 +142,9 @@ func (p *Pipeline) step(ctx context.Context) error {
 		return err
 	}
 	p.serveHold(ctx)
+	if err := p.adoptPolled(ctx); err != nil {
+		return err
+	}
 	return p.startRoundIfDue(ctx)
 }
 
@@ -183,6 +188,6 @@ func (p *Pipeline) perform(ctx context.Context, next task) error {
 }
 
 // background is do for the run's own goroutines, which leave it to the loop to say why it stopped.
-func (p *Pipeline) background(ctx context.Context, work func(context.Context) error) (stopped bool) {
-	return p.do(ctx, work) != nil
+func (p *Pipeline) background(ctx context.Context, work func(context.Context) error) {
+	_ = p.do(ctx, work)
 }

@@ -3,6 +3,7 @@ package cdc
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/jackc/pglogrepl"
 	"github.com/jackc/pgx/v5"
@@ -26,13 +27,14 @@ type replicationSettings struct {
 	HasOurSlot   bool
 	SlotWALLimit string
 	MaxSenders   int
+	Standbys     string
 }
 
 func (s *Source) checkReplication(ctx context.Context, survey *Survey) error {
 	rows, _ := s.conn.Query(ctx, `
 		SELECT current_setting('wal_level'), most, most - (SELECT count(*) FROM pg_replication_slots WHERE NOT temporary),
 			EXISTS (SELECT FROM pg_replication_slots WHERE slot_name = $1), current_setting('max_slot_wal_keep_size'),
-			current_setting('max_wal_senders')::int
+			current_setting('max_wal_senders')::int, current_setting('synchronous_standby_names')
 		FROM (SELECT current_setting('max_replication_slots')::int AS most) setting`, s.slotName())
 	settings, err := pgx.CollectExactlyOneRow(rows, pgx.RowToStructByPos[replicationSettings])
 	if err != nil {
@@ -40,10 +42,21 @@ func (s *Source) checkReplication(ctx context.Context, survey *Survey) error {
 	}
 	survey.add(settings.checkWALLevel(), s.checkReplicationRight(ctx, survey.Database, settings.MaxSenders),
 		settings.checkSlots(), settings.checkWALLimit())
+	if strings.Contains(settings.Standbys, "*") {
+		survey.add(anyStandbyCheck)
+	}
 	if survey.Database.Encoding == sqlASCII {
 		survey.add(pgsql.FailedCheck("encoding", errNoEncoding))
 	}
 	return nil
+}
+
+var anyStandbyCheck = report.Check{
+	Name: "synchronous standby", Outcome: report.Fail,
+	Message: "synchronous_standby_names takes any standby (*), so it could take Tailrace for one, " +
+		"and the application's commits would wait for the target.",
+	Fix: script("-- Name the real standbys, by their application_name in pg_stat_replication:",
+		"ALTER SYSTEM SET synchronous_standby_names = 'walreceiver';", "SELECT pg_reload_conf();"),
 }
 
 func (r replicationSettings) checkWALLevel() report.Check {
