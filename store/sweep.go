@@ -26,6 +26,7 @@ func (s *Store) sweep(ctx context.Context) error {
 	_, err := s.pool.Exec(ctx, `
 		DELETE FROM requests WHERE expires_at < now();
 		DELETE FROM invitations WHERE expires_at < now();
+		DELETE FROM job_drafts WHERE expires_at < now();
 		DELETE FROM sessions WHERE expires_at < now();
 		DELETE FROM links WHERE expires_at < now()`)
 	return wrap("sweep the store", err)

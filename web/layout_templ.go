@@ -72,7 +72,7 @@ func document(title string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, sheet := range []string{"base.css", "layout.css", "components.css", "tables.css", "connections.css", "settings.css"} {
+		for _, sheet := range []string{"base.css", "layout.css", "components.css", "tables.css", "connections.css", "settings.css", "wizard.css", "picker.css"} {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<link rel=\"stylesheet\" href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -32,6 +32,9 @@ func (j Job) problems() FieldErrors {
 	var found FieldErrors
 	found.check("kind", choices{supported: []string{KindJob}}.check(j.Kind))
 	found.check("name", checkDocumentName(j.Name))
+	if j.Name == "new" {
+		found.add("name", `"new" is taken by the page that creates jobs; choose another name`)
+	}
 	j.Source.validate(&found)
 	j.Target.validate(&found)
 	if e := j.Evolution; e != nil {

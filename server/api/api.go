@@ -32,6 +32,7 @@ func Register(e *echo.Echo, c *control.Control) {
 	describeDocuments(a.huma.OpenAPI())
 	a.registerDocuments()
 	a.registerConnections()
+	a.registerCatalog()
 	a.registerJobs()
 	a.registerTokens()
 	a.registerPeople()

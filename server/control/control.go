@@ -33,6 +33,8 @@ type Control struct {
 	passwords passwords
 	signIns   throttle
 	patience  patience
+
+	inventories *inventories
 }
 
 // patience is how long to wait for a worker.
@@ -52,6 +54,7 @@ func New(config Config) *Control {
 		access: config.Access, passwords: newPasswords(),
 		patience: patience{notice: 5 * time.Second, cleanUp: 30 * time.Second, forced: 10 * time.Second, silence: 15 * time.Second},
 	}
+	c.inventories = newInventories()
 	if c.log == nil {
 		c.log = slog.Default()
 	}

@@ -2,6 +2,7 @@
 package pages
 
 import (
+	"fmt"
 	"net/http"
 	"time"
 
@@ -30,6 +31,7 @@ func Register(e *echo.Echo, c *control.Control) {
 	get := func(path string, handle memberHandler) { e.GET(path, p.asMember(handle)) }
 	post := func(path string, handle memberHandler) { e.POST(path, p.asMember(handle), acceptForm) }
 	p.registerConnections(get, post)
+	p.registerWizard(e)
 	get("/", p.jobList)
 	get("/jobs/:name", p.job)
 	post("/jobs/:name/pause", p.pause)
@@ -42,16 +44,18 @@ func Register(e *echo.Echo, c *control.Control) {
 
 // acceptForm refuses a form that another site sent, and reads any other. It must be read here: a field of a form
 // that failed to parse would look empty, and an empty table name means every table.
-func acceptForm(next echo.HandlerFunc) echo.HandlerFunc {
+func acceptForm(next echo.HandlerFunc) echo.HandlerFunc { return acceptFormUpTo(maxFormBytes, next) }
+
+func acceptFormUpTo(limit int64, next echo.HandlerFunc) echo.HandlerFunc {
 	protection := http.NewCrossOriginProtection()
 	return func(c echo.Context) error {
 		request := c.Request()
 		if protection.Check(request) != nil {
 			return control.Problem(http.StatusForbidden, "this form was sent from another site, so it was ignored")
 		}
-		request.Body = http.MaxBytesReader(c.Response(), request.Body, maxFormBytes)
+		request.Body = http.MaxBytesReader(c.Response(), request.Body, limit)
 		if parseFormPromptly(c) != nil {
-			return control.Problem(http.StatusBadRequest, "the form is malformed, or larger than 64 KiB")
+			return control.Problem(http.StatusBadRequest, fmt.Sprintf("the form is malformed, or larger than %d KiB", limit>>10))
 		}
 		return next(c)
 	}

@@ -1,0 +1,67 @@
+package control
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"tailrace/internal/spec"
+	"tailrace/store"
+	"tailrace/workers/preflight"
+)
+
+const (
+	maxInventories    = 16
+	inventoryLifetime = 15 * time.Minute
+)
+
+// inventories has the latest reading of each draft's source, so that trying a rule does not query it.
+type inventories = lru.Cache[draftKey, takenInventory]
+
+type draftKey struct{ orgID, userID, job string }
+
+type takenInventory struct {
+	*preflight.Inventory
+	url string
+	at  time.Time
+}
+
+func newInventories() *inventories {
+	cache, _ := lru.New[draftKey, takenInventory](maxInventories) // it fails only for a size below one
+	return cache
+}
+
+func (w *Wizard) key() draftKey { return draftKey{w.actor.OrgID, w.actor.UserID, w.Editing()} }
+
+// ForgetSource has the source read again when it is next needed.
+func (w *Wizard) ForgetSource() { w.control.inventories.Remove(w.key()) }
+
+func (c *Control) connectionWithSecrets(ctx context.Context, actor Actor, name string) (spec.Connection, error) {
+	if !isPlain(name) {
+		return spec.Connection{}, notFound("connection", name)
+	}
+	saved, err := c.store.Connection(ctx, actor.OrgID, name)
+	if errors.Is(err, store.ErrWrongKey) {
+		return spec.Connection{}, Problem(http.StatusConflict, err.Error())
+	}
+	return saved.Spec, ifNotFound(err, notFound("connection", name))
+}
+
+func (w *Wizard) inventory(ctx context.Context) (*preflight.Inventory, error) {
+	source, err := w.control.connectionWithSecrets(ctx, w.actor, w.Job.Source.Connection)
+	if err != nil {
+		return nil, err
+	}
+	url := source.Name + " " + source.URL
+	if taken, ok := w.control.inventories.Get(w.key()); ok && taken.url == url && time.Since(taken.at) < inventoryLifetime {
+		return taken.Inventory, nil
+	}
+	inventory := preflight.TakeInventory(ctx, w.control.dialer, w.saved.ID, source)
+	if inventory.Read {
+		w.control.inventories.Add(w.key(), takenInventory{inventory, url, time.Now()})
+	}
+	return inventory, nil
+}
