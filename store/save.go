@@ -63,7 +63,7 @@ func (s saver) save(ctx context.Context, changes Changes) error {
 	ids := make([]string, len(changes.Jobs))
 	for i, job := range changes.Jobs {
 		var err error
-		if ids[i], err = s.job(ctx, job); err != nil {
+		if ids[i], err = s.loggedJob(ctx, job); err != nil {
 			return err
 		}
 	}

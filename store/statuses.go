@@ -19,9 +19,10 @@ type Observation struct {
 	Held bool
 }
 
-const observations = `
-	SELECT ` + jobColumns + `, coalesce(s.status, '{}'), coalesce(s.generation, 0),
-	       now() - coalesce(s.saved_at, j.created_at), coalesce(w.expires_at > now(), false)
+const observations = `SELECT ` + jobColumns + `, coalesce(s.status, '{}'), ` + freshness
+
+// freshness ends a query with the columns Observed, Age and Held, for the jobs of organization $1.
+const freshness = `coalesce(s.generation, 0), now() - coalesce(s.saved_at, j.created_at), coalesce(w.expires_at > now(), false)
 	FROM jobs j
 	LEFT JOIN statuses s ON s.job_id = j.id
 	LEFT JOIN leases l ON l.job_id = j.id
@@ -50,12 +51,16 @@ func (s *Store) AwaitObservation(ctx context.Context, job Job, done func(Observa
 
 // SaveStatus also records job.Generation as the generation that the worker has observed.
 func (w *Worker) SaveStatus(ctx context.Context, job Job, status report.Status) error {
+	summary := status
+	summary.Tables = nil
 	return w.fenced(ctx, "save a status", job, `
 		saved AS (
-			INSERT INTO statuses (job_id, generation, state, status, saved_at) SELECT id, $3, $4, $5, now() FROM held
+			INSERT INTO statuses (job_id, generation, state, status, summary, table_count, saved_at)
+			SELECT id, $3, $4, $5, $6, $7, now() FROM held
 			ON CONFLICT (job_id) DO UPDATE
-			SET generation = excluded.generation, state = excluded.state, status = excluded.status, saved_at = now())`,
-		job.Generation, status.State, status)
+			SET generation = excluded.generation, state = excluded.state, status = excluded.status,
+			    summary = excluded.summary, table_count = excluded.table_count, saved_at = now())`,
+		job.Generation, status.State, status, summary, len(status.Tables))
 }
 
 // LoadStatus returns the last saved status, or the zero value.

@@ -26,6 +26,7 @@ type reporter struct {
 	// last is the latest status, and saved the latest that the store has.
 	last, saved report.Status
 	claimed     []store.TableName
+	meter       meter
 }
 
 // recallStatus carries the tables' counts on from the job's last worker.
@@ -40,6 +41,8 @@ func (r *runner) recallStatus(ctx context.Context) (err error) {
 			counts.Deletes.Store(table.Deletes)
 		}
 	}
+	r.reporter.meter.start(r.reporter.last, time.Now())
+	r.journal.start(r.reporter.last)
 	return err
 }
 
@@ -75,7 +78,10 @@ func (r *runner) saveStatus(ctx context.Context) error {
 	defer r.reporter.mu.Unlock()
 	now, _ := r.observe()
 	status, saved := r.describe(now, r.reporter.last), r.reporter.saved
+	markStalled(&status, now)
+	r.reporter.meter.measure(&status)
 	r.reporter.last = status
+	defer r.saveHistory(ctx, status)
 	fresh := time.Since(saved.UpdatedAt) < signOfLife
 	if saved.UpdatedAt = status.UpdatedAt; fresh && reflect.DeepEqual(status, saved) {
 		return nil

@@ -79,7 +79,9 @@ func (r *runner) answer(ctx context.Context, request store.Request) (answer stor
 	case store.Wait:
 		return answer, r.catchUp(ctx)
 	case store.Verify:
-		answer.Verification, err = r.verify(ctx)
+		if answer.Verification, err = r.verify(ctx); err == nil && ctx.Err() == nil {
+			r.journal.verified(*answer.Verification)
+		}
 		return answer, err
 	case store.Resync:
 		return answer, r.resync(ctx, request.Table)

@@ -39,6 +39,7 @@ type runner struct {
 	changed   chan struct{}
 
 	reporter reporter
+	journal  journal
 }
 
 // condition is what the runner's goroutines tell each other.
@@ -52,6 +53,8 @@ type condition struct {
 	// slotReleased is set from when Tailrace drops the slot until a new one is in use. notice says why it did.
 	slotReleased bool
 	notice       string
+	// stall says what the job is stuck on, if anything.
+	stall *change.Fault
 }
 
 func newRunner(config Config, worker *store.Worker, job store.Job, ended <-chan struct{}) *runner {
@@ -81,7 +84,7 @@ func (r *runner) run(ctx context.Context) (err error) {
 	err = r.resolveEnds(ctx)
 	r.keeper = cdc.NewKeeper(r.ends.Source)
 	defer r.keeper.Close()
-	duties := []func(context.Context) error{r.supervise, r.careForSource, r.serveRequests, r.keepReporting}
+	duties := []func(context.Context) error{r.supervise, r.careForSource, r.serveRequests, r.keepReporting, r.watchForStalls}
 	switch {
 	case change.AsFault(err) != nil:
 		logFailure(r.log, "the job needs attention", err)

@@ -136,6 +136,7 @@ func (r *runner) serveRelease(ctx context.Context, order release) {
 		err = r.keeper.ReleaseSlot(ctx)
 	}
 	if err == nil {
+		r.journal.slotDropped(order.notice)
 		r.update(func(c *condition) { c.standing, c.failure, c.notice = cdc.Standing{}, nil, order.notice })
 	}
 	order.done <- err

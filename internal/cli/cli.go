@@ -35,6 +35,7 @@ type commands struct {
 	Connection connectionCommand `cmd:"" group:"Documents" help:"Test a connection, or rotate its password."`
 
 	Status      statusCommand      `cmd:"" group:"Jobs" help:"Show a job's state, lag, slot and tables."`
+	Events      eventsCommand      `cmd:"" group:"Jobs" help:"Show what has happened to a job, oldest first."`
 	Wait        waitCommand        `cmd:"" group:"Jobs" help:"Wait until the target holds all that the source holds now."`
 	Verify      verifyCommand      `cmd:"" group:"Jobs" help:"Compare source and target."`
 	Pause       pauseCommand       `cmd:"" group:"Jobs" help:"Stop a job. The source keeps WAL for it."`

@@ -22,6 +22,10 @@ type Status struct {
 	State State  `json:"state"`
 	Error string `json:"error"`
 	Fix   string `json:"fix,omitempty"`
+	// Stalled is set, with the state Retrying, while the job waits for something that does not answer.
+	Stalled bool `json:"stalled,omitempty"`
+	// RowsPerSecond counts rows copied and changes written, over the last few seconds.
+	RowsPerSecond float64 `json:"rows_per_second"`
 	// Note explains a wait that is not an error.
 	Note string `json:"note,omitempty"`
 	// LagSeconds is the age of the oldest source commit that the target may still lack.
@@ -59,4 +63,6 @@ type TableStatus struct {
 	Updates       int64   `json:"updates"`
 	Deletes       int64   `json:"deletes"`
 	LagSeconds    float64 `json:"lag_seconds"`
+	// SecondsLeft estimates the rest of a copy, once its pace is known.
+	SecondsLeft float64 `json:"seconds_left,omitempty"`
 }

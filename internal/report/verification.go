@@ -1,5 +1,7 @@
 package report
 
+import "time"
+
 // Verification is the result of comparing a job's source and target.
 type Verification struct {
 	Equal bool `json:"equal"`
@@ -26,4 +28,37 @@ type TableVerification struct {
 type Difference struct {
 	Key  string `json:"key"`
 	Kind string `json:"kind" enum:"missing,extra,different"`
+}
+
+// VerificationRun is a job's latest verification in the background.
+type VerificationRun struct {
+	State     RunState  `json:"state" enum:"none,running,done,failed"`
+	StartedAt time.Time `json:"started_at,omitzero"`
+	// Error and Fix are set if it failed, and Result if it is done.
+	Error  string        `json:"error,omitempty"`
+	Fix    string        `json:"fix,omitempty"`
+	Result *Verification `json:"result,omitempty"`
+}
+
+// RunState is how far a VerificationRun has come.
+type RunState string
+
+// The states of a VerificationRun.
+const (
+	NoRun     RunState = "none"
+	RunActive RunState = "running"
+	RunDone   RunState = "done"
+	RunFailed RunState = "failed"
+)
+
+// Tally counts the tables that differ, and those that could not be compared.
+func (v Verification) Tally() (differing, uncompared int) {
+	for _, table := range v.Tables {
+		if table.Error != "" {
+			uncompared++
+		} else if !table.Equal {
+			differing++
+		}
+	}
+	return differing, uncompared
 }

@@ -34,6 +34,7 @@ func Register(e *echo.Echo, c *control.Control) {
 	a.registerConnections()
 	a.registerCatalog()
 	a.registerJobs()
+	a.registerHistory()
 	a.registerTokens()
 	a.registerPeople()
 

@@ -25,6 +25,7 @@ func (c *Control) DeleteJob(ctx context.Context, actor Actor, name string, force
 		return report.Removal{}, ifNotFound(err, notFound("job", name))
 	}
 	c.audit(ctx, actor, "deleted job", name)
+	c.logEvent(ctx, actor, job, "Asked for the job to be deleted")
 	if !force {
 		return report.Removal{}, c.awaitCleanUp(ctx, job, time.Now().Add(c.patience.cleanUp))
 	}

@@ -41,10 +41,12 @@ func (c *Control) steer(ctx context.Context, actor Actor, name string, desired s
 	if err != nil {
 		return report.Status{}, err
 	}
+	was := job.Desired
 	if job, err = c.store.SetDesired(ctx, job, desired); err != nil {
 		return report.Status{}, ifNotFound(err, beingDeleted(name))
 	}
 	c.audit(ctx, actor, action, name)
+	c.logEvent(ctx, actor, job, steeringEvent(was, desired))
 	briefly, cancel := context.WithTimeout(ctx, c.patience.notice)
 	defer cancel()
 	err = c.store.AwaitObservation(briefly, job, func(o store.Observation) bool { return o.Observed >= job.Generation })

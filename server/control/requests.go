@@ -70,6 +70,7 @@ func (c *Control) Resync(ctx context.Context, actor Actor, name, table string) e
 		}
 		table = spec.QualifiedName(schema, bare)
 	}
+	c.logEvent(ctx, actor, job, "Asked for a new copy of "+cmp.Or(table, "every table"))
 	_, err = c.askWhileHeld(ctx, job, store.Resync, table)
 	if err == nil {
 		c.audit(ctx, actor, "resynced job", name+": "+cmp.Or(table, "every table"))
@@ -87,6 +88,7 @@ func (c *Control) ReleaseSlot(ctx context.Context, actor Actor, name string) err
 		return ifNotFound(err, beingDeleted(name))
 	}
 	c.audit(ctx, actor, "paused job", name)
+	c.logEvent(ctx, actor, job, "Paused the job, to release its slot")
 	if _, err = c.askWhileHeld(ctx, job, store.ReleaseSlot, ""); err == nil {
 		c.audit(ctx, actor, "released the slot of job", name)
 	}

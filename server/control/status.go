@@ -63,6 +63,7 @@ const startWorkerFix = "Check that `tailrace serve` or `tailrace worker` is runn
 func markSilent(status *report.Status, o store.Observation) {
 	status.Error = fmt.Sprintf("no worker has reported on this job for %s", o.Age.Round(time.Second))
 	status.Fix, status.Note = startWorkerFix, ""
+	status.RowsPerSecond, status.Stalled = 0, o.Held && o.Desired != store.Paused
 	status.LagSeconds += o.Age.Seconds()
 	for i := range status.Tables {
 		status.Tables[i].LagSeconds += o.Age.Seconds()
@@ -80,6 +81,7 @@ func markSilent(status *report.Status, o store.Observation) {
 
 func markPending(status *report.Status, o store.Observation) {
 	status.Error, status.Fix, status.Note = "", "", "Waiting for a worker to pick this job up."
+	status.RowsPerSecond, status.Stalled = 0, false
 	if o.Held {
 		status.Note = "Waiting for the job's worker to see the latest change."
 	}
@@ -95,7 +97,7 @@ func setState(status *report.Status, state report.State) {
 	status.State = state
 	for i, table := range status.Tables {
 		if table.State != report.NeedsAttention {
-			status.Tables[i].State = state
+			status.Tables[i].State, status.Tables[i].SecondsLeft = state, 0
 		}
 	}
 }

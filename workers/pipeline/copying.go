@@ -107,6 +107,7 @@ func (p *Pipeline) beginCopies(ctx context.Context, groups [][]change.Name) (cop
 			delete(p.waiting, t)
 			t.copy = c
 			t.counts.Copied.Store(0)
+			p.History.noteCopy(t)
 			c.tables, c.states = append(c.tables, t), append(c.states, t.TableState)
 		}
 		copies = append(copies, c)

@@ -13,6 +13,8 @@ type History struct {
 	counts map[change.Name]*Counts
 	// failures has the newest commit that was being written when each table last failed.
 	failures map[change.Name]change.Offset
+	// copies are those begun since TakeCopies, by their reason.
+	copies map[string][]change.Name
 }
 
 // Counts are the rows that a table has been given.

@@ -58,6 +58,7 @@ func (p *Pipeline) restore(checkpoint change.Checkpoint, newLog change.Snapshot)
 		retry := t.Phase == change.Failed && t.FailedIn < p.Generation
 		if t.Phase == change.Copying || retry || newLog != nil && t.Phase != change.Retired {
 			p.needCopy(t)
+			t.reason = whyRestored(retry, newLog != nil)
 		}
 	}
 }

@@ -87,6 +87,9 @@ func (p *Pipeline) Lag() time.Duration {
 	return max(0, time.Since(time.UnixMicro(oldest)))
 }
 
+// Batches counts the batches that the loop has begun. Unlike the checkpoint, it moves within a huge transaction.
+func (p *Pipeline) Batches() int64 { return p.queue.taken.Load() }
+
 // await returns once done says so of what has been committed.
 func (p *Pipeline) await(ctx context.Context, done func(*progress) (bool, error)) error {
 	for {

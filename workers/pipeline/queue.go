@@ -20,6 +20,8 @@ type queue struct {
 	ready, room chan struct{}
 	// writing is the commit time of the oldest record that has left the queue and is not committed, or zero.
 	writing atomic.Int64
+	// taken counts the batches that have left it.
+	taken atomic.Int64
 
 	mu      sync.Mutex
 	records []change.Record
@@ -103,6 +105,7 @@ func (q *queue) take(limit change.Offset) (batch, bool) {
 	}
 	b.records = q.records[:count:count]
 	q.keep(q.records[count:])
+	q.taken.Add(1)
 	if count > 0 {
 		q.writing.CompareAndSwap(0, b.records[0].Time)
 	}

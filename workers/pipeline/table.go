@@ -19,6 +19,8 @@ type table struct {
 	copy *copying
 	// staleSince is when the table stopped being kept current.
 	staleSince time.Time
+	// reason is why it needs another copy, until that begins.
+	reason string
 	// setback is the passing error that the last copy ended with.
 	setback  error
 	attempts int
@@ -76,9 +78,11 @@ func (p *Pipeline) recopy(t *table, reason string) {
 		p.Log.Info("copying a table again", "schema", t.Shape.Name.Schema, "table", t.Shape.Name.Table, "because", reason)
 	}
 	p.needCopy(t)
+	t.reason = reason
 	for _, name := range p.linked[t.Shape.Name] {
 		if other := p.tables[name]; other.Phase == change.Streaming {
 			p.needCopy(other)
+			other.reason = "it is linked to a table that needs a copy"
 		}
 	}
 }
