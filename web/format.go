@@ -2,6 +2,8 @@ package web
 
 import (
 	"fmt"
+	"math"
+	"strconv"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -31,19 +33,34 @@ func plural(n int, noun string) string {
 
 // lag shows no figure for something that is not streaming and has none, since a zero would read as caught up.
 func lag(state report.State, seconds float64) string {
+	if seconds < 1 && state != report.Streaming {
+		return noValue
+	}
+	return duration(seconds)
+}
+
+func duration(seconds float64) string {
 	whole := int(seconds)
 	switch {
-	case seconds < 1 && state != report.Streaming:
-		return noValue
 	case seconds < 1:
 		return "< 1 s"
 	case whole < 60:
 		return fmt.Sprintf("%d s", whole)
 	case whole < 3600:
 		return fmt.Sprintf("%d min %d s", whole/60, whole%60)
-	default:
+	case whole < 2*86400:
 		return fmt.Sprintf("%d h %d min", whole/3600, whole%3600/60)
+	default:
+		return plural(whole/86400, "day")
 	}
+}
+
+// rate keeps a decimal for a trickle, which would otherwise read as nothing.
+func rate(perSecond float64) string {
+	if perSecond < 10 {
+		return strconv.FormatFloat(math.Ceil(perSecond*10)/10, 'f', -1, 64)
+	}
+	return count(int64(math.Round(perSecond)))
 }
 
 func retainedWAL(slot *report.Slot) string {
@@ -58,19 +75,6 @@ func relative(moment *time.Time) string {
 		return "never"
 	}
 	return humanize.Time(*moment)
-}
-
-func jobsSummary(jobs []Job) string {
-	troubled := 0
-	for _, job := range jobs {
-		if job.inTrouble() {
-			troubled++
-		}
-	}
-	if troubled == 0 {
-		return plural(len(jobs), "job")
-	}
-	return fmt.Sprintf("%s, %d in trouble", plural(len(jobs), "job"), troubled)
 }
 
 func shellSetup(serverURL, token string) string {

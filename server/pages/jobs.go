@@ -1,10 +1,8 @@
 package pages
 
 import (
-	"cmp"
-	"net/http"
-	"slices"
-	"strings"
+	"net/url"
+	"strconv"
 
 	"github.com/labstack/echo/v4"
 
@@ -14,24 +12,32 @@ import (
 	"tailrace/web"
 )
 
-// maxTablesShown keeps a page that is fetched every two seconds small.
-const maxTablesShown = 200
+func (p pages) registerJobs(get, post func(string, memberHandler)) {
+	get("/", p.jobList)
+	get("/jobs/:name", p.job)
+	get("/jobs/:name/events", p.jobEvents)
+	post("/jobs/:name/pause", p.jobAction(p.pause))
+	post("/jobs/:name/resume", p.jobAction(p.resume))
+	post("/jobs/:name/resync", p.jobAction(p.resync))
+	post("/jobs/:name/release-slot", p.jobAction(p.releaseSlot))
+	post("/jobs/:name/verify", p.jobAction(p.verify))
+	post("/jobs/:name/verify/dismiss", p.jobAction(p.dismissVerification))
+	post("/jobs/:name/delete", p.deleteJob(false))
+	post("/jobs/:name/forget", p.deleteJob(true))
+}
 
 func (p pages) jobList(c echo.Context, actor control.Actor) error {
-	overviews, err := p.control.Overviews(c.Request().Context(), actor)
+	jobs, err := p.control.JobList(c.Request().Context(), actor,
+		control.JobQuery{Search: c.QueryParam("search"), Filter: report.Filter(c.QueryParam("filter")), Page: pageNumber(c)})
 	if err != nil {
 		return err
 	}
-	jobs := make([]web.Job, len(overviews))
-	for i, overview := range overviews {
-		jobs[i] = jobView(overview)
-	}
-	slices.SortStableFunc(jobs, func(a, b web.Job) int { return troubleFirst(a.State, b.State) })
+	list := web.JobList{JobList: jobs, Place: placeOf(c, "/", "search", "filter", "page")}
 	frame, status := p.frame(c, actor, nil)
 	if isLiveUpdate(c) {
-		return render(c, status, web.Jobs(frame, jobs))
+		return render(c, status, web.Jobs(frame, list))
 	}
-	return render(c, status, web.JobsPage(frame, jobs))
+	return render(c, status, web.JobsPage(frame, list))
 }
 
 func (p pages) job(c echo.Context, actor control.Actor) error {
@@ -39,11 +45,19 @@ func (p pages) job(c echo.Context, actor control.Actor) error {
 }
 
 func (p pages) showJob(c echo.Context, actor control.Actor, failure error) error {
-	overview, err := p.control.Overview(c.Request().Context(), actor, c.Param("name"))
+	view, err := p.control.JobView(c.Request().Context(), actor, c.Param("name"),
+		control.ViewQuery{Span: c.QueryParam("span"), Table: c.QueryParam("table"), Page: pageNumber(c)})
 	if err != nil {
 		return err
 	}
-	detail := jobDetail(jobView(overview), strings.TrimSpace(c.QueryParam("table")))
+	job := view.Job
+	detail := web.JobDetail{
+		Status: view.Status, Place: placeOf(c, web.JobPath(job.Name), "span", "table", "page"),
+		Source: job.Spec.Source.Connection, Target: job.Spec.Target.Connection,
+		Paused: job.Desired == store.Paused, Deleting: job.Desired == store.Deleted,
+		Shown: view.Tables, Page: view.Page, History: view.History, Growth: view.Growth, Events: view.Events,
+		Verification: view.Verification,
+	}
 	frame, status := p.frame(c, actor, failure)
 	if isLiveUpdate(c) {
 		return render(c, status, web.JobContent(frame, detail))
@@ -51,46 +65,32 @@ func (p pages) showJob(c echo.Context, actor control.Actor, failure error) error
 	return render(c, status, web.JobPage(frame, detail))
 }
 
-func (p pages) pause(c echo.Context, actor control.Actor) error {
-	_, err := p.control.Pause(c.Request().Context(), actor, c.Param("name"))
-	return p.backToJob(c, actor, err)
-}
-
-func (p pages) resume(c echo.Context, actor control.Actor) error {
-	_, err := p.control.Resume(c.Request().Context(), actor, c.Param("name"))
-	return p.backToJob(c, actor, err)
-}
-
-func (p pages) resync(c echo.Context, actor control.Actor) error {
-	return p.backToJob(c, actor, p.control.Resync(c.Request().Context(), actor, c.Param("name"), c.FormValue("table")))
-}
-
-func (p pages) backToJob(c echo.Context, actor control.Actor, failure error) error {
-	if failure != nil {
-		return p.showJob(c, actor, failure)
+func (p pages) jobEvents(c echo.Context, actor control.Actor) error {
+	name := c.Param("name")
+	events, err := p.control.Events(c.Request().Context(), actor, name)
+	if err != nil {
+		return err
 	}
-	return c.Redirect(http.StatusSeeOther, web.JobPath(c.Param("name")))
-}
-
-func jobView(overview control.Overview) web.Job {
-	return web.Job{
-		Status: overview.Status,
-		Source: overview.Job.Spec.Source.Connection, Target: overview.Job.Spec.Target.Connection,
-		Paused: overview.Job.Desired == store.Paused, Deleting: overview.Job.Desired == store.Deleted,
+	frame, status := p.frame(c, actor, nil)
+	if isLiveUpdate(c) {
+		return render(c, status, web.Events(name, events, store.EventsKept))
 	}
+	return render(c, status, web.EventsPage(frame, name, events, store.EventsKept))
 }
 
-func jobDetail(job web.Job, filter string) web.JobDetail {
-	matching := slices.DeleteFunc(slices.Clone(job.Tables), func(table report.TableStatus) bool {
-		return !strings.Contains(strings.ToLower(table.Name), strings.ToLower(filter))
-	})
-	slices.SortFunc(matching, func(a, b report.TableStatus) int {
-		return cmp.Or(troubleFirst(a.State, b.State), cmp.Compare(a.Name, b.Name))
-	})
-	shown := matching[:min(len(matching), maxTablesShown)]
-	return web.JobDetail{Job: job, Shown: shown, Hidden: len(matching) - len(shown), Filter: filter}
+// placeOf keeps the named choices of the request's address.
+func placeOf(c echo.Context, path string, choices ...string) web.Place {
+	place := web.Place{Path: path, Query: url.Values{}}
+	for _, name := range choices {
+		if value := c.QueryParam(name); value != "" {
+			place.Query.Set(name, value)
+		}
+	}
+	return place
 }
 
-var urgency = map[report.State]int{report.NeedsAttention: 2, report.Retrying: 1}
-
-func troubleFirst(a, b report.State) int { return cmp.Compare(urgency[b], urgency[a]) }
+// pageNumber is zero, which means the first page, for anything but a number.
+func pageNumber(c echo.Context) int {
+	number, _ := strconv.Atoi(c.QueryParam("page"))
+	return number
+}

@@ -32,11 +32,7 @@ func Register(e *echo.Echo, c *control.Control) {
 	post := func(path string, handle memberHandler) { e.POST(path, p.asMember(handle), acceptForm) }
 	p.registerConnections(get, post)
 	p.registerWizard(e)
-	get("/", p.jobList)
-	get("/jobs/:name", p.job)
-	post("/jobs/:name/pause", p.pause)
-	post("/jobs/:name/resume", p.resume)
-	post("/jobs/:name/resync", p.resync)
+	p.registerJobs(get, post)
 	get("/tokens", p.tokens)
 	post("/tokens", p.createToken)
 	post("/tokens/:id/revoke", p.revokeToken)

@@ -14,7 +14,7 @@ document.addEventListener("click", async ({ target }) => {
 });
 
 document.addEventListener("submit", (event) => {
-  const { confirm, detail } = event.target.dataset;
+  const { confirm, detail, danger } = event.target.dataset;
   if (!confirm) return;
   event.preventDefault();
   // Send a copy: a live update may give the form another table's name while the dialog is open.
@@ -23,26 +23,24 @@ document.addEventListener("submit", (event) => {
   document.getElementById("confirm-title").textContent = confirm;
   document.getElementById("confirm-detail").textContent = detail;
   document.getElementById("confirm-yes").textContent = form.querySelector("button").textContent;
+  document.getElementById("confirm-yes").classList.toggle("danger", danger !== undefined);
   dialog.returnValue = "";
   dialog.onclose = () => {
     if (dialog.returnValue !== "yes") return;
     form.hidden = true;
-    document.body.appendChild(form).submit();
+    delete form.dataset.confirm;
+    document.body.appendChild(form).requestSubmit();
   };
   dialog.showModal();
 });
 
-// A page that has stopped updating must not go on looking healthy.
-if (document.getElementById("live")) {
-  const offline = document.getElementById("offline");
-  let timer;
-  const expectUpdate = () => {
-    offline.hidden = true;
-    clearTimeout(timer);
-    timer = setTimeout(() => (offline.hidden = false), 7000);
-  };
-  document.addEventListener("htmx:after:request", ({ detail }) => {
-    if (detail.ctx.response?.status === 200) expectUpdate();
-  });
-  expectUpdate();
+/** @param {Element} [except] a node whose menu stays open */
+function closeMenus(except) {
+  for (const menu of document.querySelectorAll("details.menu[open]")) {
+    if (menu.contains(except ?? null)) continue;
+    menu.open = false;
+    if (!except) menu.querySelector("summary").focus();
+  }
 }
+document.addEventListener("click", ({ target }) => closeMenus(target));
+document.addEventListener("keydown", ({ key }) => key === "Escape" && !document.querySelector("dialog[open]") && closeMenus());
