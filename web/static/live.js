@@ -47,9 +47,7 @@ if (document.getElementById("live")) {
   });
 
   // The server does not know which menu is open.
-  live.addEventListener("htmx:before:morph:attr", (event) => {
-    if (event.detail.attrName === "open") event.preventDefault();
-  });
+  htmx.config.morphIgnore.push("open");
 
   /** @param {boolean} value whether an action is on its way. An update could reload the page under it. */
   const setLeaving = (value) => {
