@@ -62,7 +62,7 @@ func TestAJobIsRunFromItsPage(t *testing.T) {
 
 	j.Target.Exec(`DELETE FROM counted WHERE id = 7`)
 	b.act("#verify", "")
-	b.awaitLive("#job-verification", "7 is missing from the target")
+	b.awaitLive("#job-verification", "(7) is missing from the target")
 	b.CheckAccessibility("job-differs")
 	b.act("#job-verification .finding", "merges the differences")
 	j.Wait()

@@ -36,7 +36,7 @@ document.addEventListener("submit", (event) => {
 
 /** @param {Element} [except] a node whose menu stays open */
 function closeMenus(except) {
-  for (const menu of document.querySelectorAll("details.menu[open]")) {
+  for (const menu of document.querySelectorAll(".dropdown[open]")) {
     if (menu.contains(except ?? null)) continue;
     menu.open = false;
     if (!except) menu.querySelector("summary").focus();
