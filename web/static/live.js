@@ -53,7 +53,7 @@ if (document.getElementById("live")) {
   const setLeaving = (value) => {
     leaving = value;
     live.inert = value;
-    document.body.classList.toggle("working", value);
+    document.body.classList.toggle("leaving", value);
   };
   window.addEventListener("submit", (event) => {
     if (event.target.matches("[data-live-search]")) event.preventDefault();
