@@ -38,11 +38,11 @@ func TestSessionsAndTokensFollowTheirOwnersRole(t *testing.T) {
 	member := s.addMember("member@example.com", store.Admin)
 	admin, them, path := s.bearer(adminToken), s.as(member), "/api/v1/members/"+member.UserID
 
-	admin.call(http.MethodPut, path, `{"role": "editor"}`)
+	assert.Equal(t, http.StatusSeeOther, s.as(s.admin).submit("/settings/members/"+member.UserID+"/role", url.Values{"role": {"editor"}}).Code)
 	assert.Equal(t, http.StatusForbidden, them.get("/api/v1/audit").Code)
 	assert.Equal(t, http.StatusForbidden, them.submit("/settings/members/"+member.UserID+"/role", url.Values{"role": {"admin"}}).Code)
 	assert.Equal(t, http.StatusForbidden, them.call(http.MethodDelete, path, "").Code, "a limited token cannot make its owner leave")
-	assert.Equal(t, "editor", decode[[]report.Token](t, admin.get("/api/v1/tokens"))[0].Role)
+	assert.Equal(t, "editor", decode[[]report.Token](t, admin.get("/api/v1/tokens"))[1].Role)
 
 	assert.Equal(t, http.StatusSeeOther, them.submit("/settings/members/"+member.UserID+"/remove", nil).Code)
 	assert.Equal(t, http.StatusUnauthorized, them.get("/api/v1/jobs").Code)
