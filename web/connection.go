@@ -60,7 +60,12 @@ func (c Connection) address() string {
 
 func (c Connection) tlsSummary() string {
 	form := c.Spec.Form()
-	parts := []string{cmp.Or(form.SSLMode, "prefer")}
+	var parts []string
+	for _, mode := range sslModes {
+		if mode.value == cmp.Or(form.SSLMode, "prefer") {
+			parts = append(parts, mode.label)
+		}
+	}
 	if form.TLS.CA != "" {
 		parts = append(parts, "own authority")
 	}

@@ -292,7 +292,7 @@ func tlsFields(editor ConnectionEditor) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if editor.TLS.CA != "" || editor.TLS.Cert != "" {
+		if editor.SSLMode != "" || editor.TLS.CA != "" || editor.TLS.Cert != "" {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 16, " open")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -58,7 +58,9 @@ func chainVerifier(roots *x509.CertPool) func(tls.ConnectionState) error {
 		for _, certificate := range state.PeerCertificates[1:] {
 			options.Intermediates.AddCert(certificate)
 		}
-		_, err := state.PeerCertificates[0].Verify(options)
-		return err
+		if _, err := state.PeerCertificates[0].Verify(options); err != nil {
+			return &tls.CertificateVerificationError{UnverifiedCertificates: state.PeerCertificates, Err: err}
+		}
+		return nil
 	}
 }

@@ -9,7 +9,14 @@ import (
 	"tailrace/web"
 )
 
-func (p pages) registerConnections(get, post func(string, memberHandler)) {
+// maxConnectionFormBytes leaves room for a cloud provider's whole bundle of authorities.
+const maxConnectionFormBytes = 512 << 10
+
+func (p pages) registerConnections(e *echo.Echo) {
+	get := func(path string, handle memberHandler) { e.GET(path, p.asMember(handle)) }
+	post := func(path string, handle memberHandler) {
+		e.POST(path, acceptFormUpTo(maxConnectionFormBytes, p.asMember(handle)))
+	}
 	get(web.ConnectionsPath, p.connectionList)
 	get(web.NewConnectionPath, p.newConnection)
 	post(web.ConnectionsPath, p.createConnection)

@@ -30,7 +30,7 @@ func Register(e *echo.Echo, c *control.Control) {
 
 	get := func(path string, handle memberHandler) { e.GET(path, p.asMember(handle)) }
 	post := func(path string, handle memberHandler) { e.POST(path, p.asMember(handle), acceptForm) }
-	p.registerConnections(get, post)
+	p.registerConnections(e)
 	p.registerWizard(e)
 	p.registerJobs(get, post)
 	get("/tokens", p.tokens)

@@ -37,13 +37,13 @@ func TestAJobReplicatesThroughAnSSHTunnel(t *testing.T) {
 	j.Wait()
 
 	// The tunnel drops while the target is in the middle of a write.
-	const blocked = `SELECT count(*) > 0 FROM pg_locks WHERE relation = 'notes'::regclass AND NOT granted`
+	const blocked = ` FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'relation'`
 	blocker := j.Target.Connect()
 	block := func() {
 		_, err := blocker.Exec(t.Context(), `BEGIN; LOCK notes`)
 		require.NoError(t, err)
 		j.Source.Exec(write)
-		j.Target.Await(blocked)
+		j.Target.Await(`SELECT count(*) = 1` + blocked)
 	}
 	unblock := func() {
 		_, err := blocker.Exec(t.Context(), `ROLLBACK`)
@@ -57,11 +57,10 @@ func TestAJobReplicatesThroughAnSSHTunnel(t *testing.T) {
 
 	// A pause cancels the statement that waits.
 	block()
+	cancelled := "[" + j.Target.Value(`SELECT pid`+blocked) + "] ERROR:  canceling statement due to user request"
 	j.Run("pause")
 	j.AwaitState(report.Paused)
-	testenv.Await(t, "the target to be sent a cancel request", func() bool {
-		return j.Target.Value(blocked) == "f" && strings.Contains(j.Target.Cluster.Log(t), "canceling statement due to user request")
-	})
+	testenv.Await(t, "the target to be sent a cancel request", func() bool { return strings.Contains(j.Target.Cluster.Log(t), cancelled) })
 	unblock()
 	j.Run("resume")
 	j.Wait()

@@ -14,6 +14,16 @@ function markMistakes(form) {
   form.querySelector("[aria-invalid]")?.focus({ preventScroll: true });
 }
 
+// The server would refuse a larger form unread, and the page would reload without what was typed.
+const maxConnectionFormBytes = 512 << 10;
+
+document.addEventListener("input", ({ target: field }) => {
+  if (!field.form?.matches(".connection-form")) return;
+  const tooLarge = new URLSearchParams(new FormData(field.form)).toString().length > maxConnectionFormBytes * 0.9;
+  for (const other of field.form.elements) other.setCustomValidity("");
+  if (tooLarge) field.setCustomValidity("This is too long: all the fields together can hold about 400 KiB.");
+});
+
 document.addEventListener("htmx:finally:request", ({ target: form, detail }) => {
   if (!form.matches?.(".connection-form")) return;
   const findings = form.querySelector(".findings");

@@ -77,7 +77,7 @@ func (s Server) Explain(err error) error {
 	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return &change.Fault{
 			Cause: fmt.Sprintf("The %s's certificate is not trusted: %v.", s.Role, untrusted.Err),
-			Fix:   "Put the certificate of its authority in the connection's tls.ca.",
+			Fix:   "Put the certificate of its authority in the connection's tls.ca, and use a host name that the certificate lists.",
 		}
 	}
 	if errors.Is(err, context.Canceled) {

@@ -34,7 +34,7 @@ func Connection(ctx context.Context, dialer *dial.Dialer, connection spec.Connec
 	}
 	conn, err := pgsql.Server{Role: "server", Config: config}.Connect(ctx, nil)
 	if err != nil {
-		return pgsql.FailedCheck(name, err)
+		return failedConnection(name, err)
 	}
 	defer pgsql.Close(conn)
 	return pgsql.Passed(name, fmt.Sprintf("Connected to %s as %s.", config.Database, config.User))
