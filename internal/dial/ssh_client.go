@@ -80,7 +80,8 @@ type sshClient struct {
 }
 
 func signIn(ctx context.Context, conn net.Conn, address string, config *ssh.ClientConfig) (*sshClient, error) {
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
+	defer stop()
 	socket := &watchedSocket{Conn: conn}
 	session, channels, requests, err := ssh.NewClientConn(socket, address, config)
 	switch {
@@ -99,8 +100,11 @@ func signIn(ctx context.Context, conn net.Conn, address string, config *ssh.Clie
 
 // keepAlive keeps firewalls from forgetting a quiet tunnel, and ends one whose server has stopped answering.
 func (c *sshClient) keepAlive(interval time.Duration) {
-	ended := make(chan error, 1)
-	go func() { ended <- c.Wait() }()
+	ended := make(chan struct{})
+	go func() {
+		_ = c.Wait() // the sessions report why
+		close(ended)
+	}()
 	for {
 		select {
 		case <-ended:
@@ -125,4 +129,10 @@ func (s *watchedSocket) Read(buffer []byte) (int, error) {
 		s.failed.Store(true)
 	}
 	return n, err
+}
+
+// Close is all that follows a server's polite goodbye, after which nothing is read.
+func (s *watchedSocket) Close() error {
+	s.failed.Store(true)
+	return s.Conn.Close()
 }

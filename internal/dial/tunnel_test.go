@@ -127,3 +127,12 @@ func TestASignInEndsWithItsContext(t *testing.T) {
 	require.Error(t, err)
 	assert.Nil(t, AsRefusal(err), "it may answer next time")
 }
+
+func TestATunnelThatWasEndedPolitelyIsNotShared(t *testing.T) {
+	conn, _ := net.Pipe()
+	socket := &watchedSocket{Conn: conn}
+	held := &tunnel{client: &sshClient{socket: socket, users: 1}}
+	require.NotNil(t, held.share())
+	require.NoError(t, socket.Close())
+	assert.Nil(t, held.share(), "an idle session must not keep a dead tunnel in use")
+}
