@@ -28,7 +28,7 @@ func slotNotice(job JobDetail, canEdit bool) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if job.Slot != nil && (job.Growth != nil || job.Paused) {
+		if job.Slot != nil && (job.Growth != nil || job.Paused && job.Error == "") {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div id=\"job-growth\" class=\"notice warn\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

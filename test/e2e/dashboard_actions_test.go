@@ -79,9 +79,9 @@ func TestAJobIsRunFromItsPage(t *testing.T) {
 	b.act("#resume", "")
 	j.Wait()
 
-	b.awaitLive("#job-events", "the job has a new replication slot")
 	assert.Regexp(t, `(?s)admin@example.com: Created the job.*first copy of 1 table\s+public.counted.*not every table agrees`+
-		`.*again: a person asked for it.*admin@example.com: Paused the job.*slot was dropped.*Resumed the job`, j.Run("events"))
+		`.*again: a person asked for it.*admin@example.com: Paused the job.*slot was dropped.*Resumed the job.*has a new replication slot`,
+		j.Run("events"))
 
 	b.Do(chromedp.Click(`#more summary`))
 	b.CheckAccessibility("job-menu")

@@ -18,14 +18,13 @@ func (h *History) TakeCopies() map[string][]change.Name {
 
 // noteCopy leaves out further attempts at the same copy.
 func (h *History) noteCopy(t *table) {
-	if t.attempts > 0 {
-		return
-	}
 	var reason string
 	if t.Streamed {
 		reason = cmp.Or(t.reason, "it was out of step with the other tables")
 	}
-	t.reason = ""
+	if t.reason = ""; t.attempts > 0 {
+		return
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.copies == nil {

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -78,7 +79,7 @@ func (p *Pipeline) recopy(t *table, reason string) {
 		p.Log.Info("copying a table again", "schema", t.Shape.Name.Schema, "table", t.Shape.Name.Table, "because", reason)
 	}
 	p.needCopy(t)
-	t.reason = reason
+	t.reason = cmp.Or(t.reason, reason) // later reasons tend to follow from the first
 	for _, name := range p.linked[t.Shape.Name] {
 		if other := p.tables[name]; other.Phase == change.Streaming {
 			p.needCopy(other)
