@@ -84,3 +84,11 @@ func TestAVerificationWaitsForItsWorkerAndKeepsKeysFromAViewer(t *testing.T) {
 	assert.Contains(t, page, "differ in 1 table")
 	assert.NotRegexp(t, `private-key|action="/jobs/j/`, page+editor.get("/api/v1/jobs/j/verification").Body.String())
 }
+
+func TestAJobThatIsBeingDeletedCanOnlyBeForgotten(t *testing.T) {
+	s := newSite(t)
+	s.seedJob("j", report.Status{State: report.Retrying, Slot: &report.Slot{}, Tables: []report.TableStatus{{Name: "t"}}})
+	s.db.Exec(`UPDATE jobs SET desired = 'deleted'`)
+	page := s.as(s.admin).get("/jobs/j").Body.String()
+	assert.Equal(t, []string{`action="/jobs/j/forget"`}, regexp.MustCompile(`action="/jobs/j/[^"]*"`).FindAllString(page, -1))
+}
