@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// BenchmarkWizard times whole requests on a source of 5,000 tables with ten columns each.
+// BenchmarkWizard times whole requests on a source of 5,000 tables with ten columns each, beside 500 jobs.
 func BenchmarkWizard(b *testing.B) {
 	w := newWizardSite(b, `SELECT`)
 	for schema := range 50 {
@@ -21,6 +21,8 @@ func BenchmarkWizard(b *testing.B) {
 			END LOOP; END $$`, schema))
 	}
 	w.source.Exec(`ANALYZE`)
+	w.db.Exec(`INSERT INTO jobs (id, org_id, name, spec, source_id, target_id, applied)
+		SELECT gen_random_uuid(), $1, 'job-' || n, $2, '', '', false FROM generate_series(1, 500) n`, w.actor.OrgID, jobDocument)
 	w.toTables().toReview()
 	measure := func(name, method, step string, fields ...string) {
 		b.Run(name, func(b *testing.B) {

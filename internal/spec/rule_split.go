@@ -22,6 +22,9 @@ type split struct {
 
 // readingsOf lists the ways to read a rule, the most split first. Loose readings come after all others.
 func readingsOf(text string, depth int) ([]reading, error) {
+	if exact, ok := exactSplit(text, depth); ok {
+		return compileSplits([]split{exact}, depth)
+	}
 	if err := checkRuleText(text); err != nil {
 		return nil, err
 	}

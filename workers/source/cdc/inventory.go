@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"tailrace/internal/report"
+	"tailrace/internal/spec"
 	"tailrace/workers/pgsql"
 )
 
@@ -23,6 +24,7 @@ type Inventory struct {
 	config Config
 	db     pgsql.Database
 	schema *schema
+	names  []spec.ColumnName
 	bytes  map[uint32]int64
 
 	// mu guards the schema's types, which are built on first use, and unruled.
@@ -85,7 +87,7 @@ func (v *Inventory) readCatalog(ctx context.Context, conn *pgx.Conn) error {
 			v.Overview.Publications = append(v.Overview.Publications, v.describePublication(v.schema.publications[name]))
 		}
 	}
-	v.Overview.CanPublish = v.db.CanCreate
+	v.names, v.Overview.CanPublish = v.schema.columnNames(), v.db.CanCreate
 	v.Overview.Heartbeats = v.heartbeatCandidates(ctx, conn)
 	return v.readSizes(ctx, conn)
 }

@@ -14,7 +14,7 @@ func (v *Inventory) Preview(source spec.Source, saved *spec.Source) (spec.Source
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	catalog := v.Overview
-	resolved, matches, err := source.Resolve(v.schema.columnNames(), saved)
+	resolved, matches, err := source.Resolve(v.names, saved)
 	mistakes, _ := errors.AsType[spec.FieldErrors](err)
 	catalog.Rules = readRules(source, matches, mistakes)
 	c, unreadable := v.chooserFor(resolved)
