@@ -125,8 +125,11 @@ func TestTheWizardsYAMLIsTheJobThatItSaves(t *testing.T) {
 func TestEditingWarnsOfApplyAndNeverUndoesALaterChange(t *testing.T) {
 	t.Parallel()
 	w := newWizardSite(t, threeTables)
-	w.apply(strings.Replace(appliedJob, "%s", "a", 1))
+	w.apply(strings.Replace(appliedJob, "%s", "c", 1))
 	w.path = "/jobs/kept/edit"
+	w.leave("source", "go", "tables")
+	w.apply(strings.Replace(appliedJob, "%s", "a", 1))
+	assert.NotContains(t, w.post("tables"), "has changed since you began", "nothing was edited yet")
 	assert.Contains(t, w.post("tables", "pick", `["public","b"]`, "to", "on"), "This job came from")
 
 	w.apply(strings.Replace(appliedJob, "%s", "a, c", 1))

@@ -250,7 +250,7 @@ func WizardContent(w Wizard) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "\" hx-target=\"#wizard\" hx-swap=\"innerMorph\" hx-sync=\"queue all\" hx-config=\"timeout:300000\" hx-include=\"#connection-url, #connection-user, #connection-name\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "\" hx-target=\"#wizard\" hx-swap=\"innerMorph\" hx-sync=\"queue all\" hx-config=\"timeout:300000\" hx-include=\".connection-form [name=url], .connection-form [name=user], .connection-form [name=name]\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

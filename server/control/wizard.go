@@ -61,7 +61,15 @@ func (c *Control) OpenWizard(ctx context.Context, actor Actor, name string) (*Wi
 		return nil, err
 	}
 	w.opened, w.Entries = string(draft), map[string]string{}
-	return w, json.Unmarshal(draft, &w.JobDraft)
+	if err := json.Unmarshal(draft, &w.JobDraft); err != nil {
+		return nil, err
+	}
+	if w.Outdated() != nil && w.Base == digestOf(store.Job{ID: w.saved.ID, Spec: w.Job}) {
+		// The job was only looked at before it changed, so there is nothing to lose.
+		w.JobDraft, w.Resumed = w.firstDraft(), false
+		w.Entries = map[string]string{}
+	}
+	return w, nil
 }
 
 func (w *Wizard) firstDraft() JobDraft {

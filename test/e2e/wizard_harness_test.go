@@ -27,9 +27,8 @@ func firstStart(t *testing.T, sourceSQL string) wizard {
 		chromedp.Navigate(s.Printed(t, `http://\S+/setup/\S+`)),
 		chromedp.SendKeys(`input[name=email]`, adminEmail),
 		chromedp.SendKeys(`input[name=password]`, s.Password),
-		chromedp.Click(`form button`),
-		chromedp.WaitVisible(`#content`),
-		chromedp.Navigate(s.URL+"/jobs/new"))
+		chromedp.Click(`form button`))
+	w.click(`a[href="/jobs/new"]`)
 	w.onStep("Source")
 	return w
 }

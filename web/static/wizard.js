@@ -53,9 +53,7 @@
   });
 
   // What someone has unfolded stays unfolded.
-  wizard.addEventListener("htmx:before:morph:attr", (event) => {
-    if (event.detail.attrName === "open") event.preventDefault();
-  });
+  htmx.config.morphIgnore.push("open");
 
   showDrawnState();
 }
