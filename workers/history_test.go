@@ -14,8 +14,8 @@ import (
 
 func TestTheMeterCountsOnlyNewRowsAndPacesACopy(t *testing.T) {
 	began := time.Now()
-	at := func(seconds time.Duration, state report.State, copied, inserts int64) report.Status {
-		return report.Status{UpdatedAt: began.Add(seconds * time.Second), Tables: []report.TableStatus{
+	at := func(seconds int, state report.State, copied, inserts int64) report.Status {
+		return report.Status{UpdatedAt: began.Add(time.Duration(seconds) * time.Second), Tables: []report.TableStatus{
 			{Name: "t", State: state, RowsCopied: copied, RowsEstimated: 1000, Inserts: inserts},
 		}}
 	}
@@ -69,8 +69,8 @@ func TestAStandstillNeedsWorkThatDoesNotMove(t *testing.T) {
 
 func TestAnEndThatDoesNotAnswerIsAStall(t *testing.T) {
 	for want, now := range map[string]condition{
-		targetUnresponsive.Cause: {stall: targetUnresponsive},
-		sourceUnresponsive.Cause: {careFailure: fmt.Errorf("source: %w", context.DeadlineExceeded)},
+		errTargetUnresponsive.Cause: {stall: errTargetUnresponsive},
+		errSourceUnresponsive.Cause: {careFailure: fmt.Errorf("source: %w", context.DeadlineExceeded)},
 	} {
 		status := report.Status{State: report.Streaming, LagSeconds: 31}
 		markStalled(&status, now)

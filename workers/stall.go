@@ -20,12 +20,12 @@ const (
 )
 
 var (
-	targetUnresponsive = &change.Fault{
+	errTargetUnresponsive = &change.Fault{
 		Cause: "Changes are waiting, and the target has taken none for more than 30 seconds.",
 		Fix: "-- Check that the target is up and has disk space, and see what the job is doing there:\n" +
 			"SELECT pid, state, wait_event, query_start FROM pg_stat_activity WHERE application_name LIKE 'tailrace%';",
 	}
-	sourceUnresponsive = &change.Fault{
+	errSourceUnresponsive = &change.Fault{
 		Cause: "The source has not answered for more than 30 seconds.", Fix: "Check that the source is up, and the network to it.",
 	}
 )
@@ -60,7 +60,7 @@ func (r *runner) watchForStalls(ctx context.Context) error {
 			target.Close()
 		}
 		if stall == nil && unwritten >= unresponsiveAfter {
-			stall = targetUnresponsive
+			stall = errTargetUnresponsive
 		}
 		if !reflect.DeepEqual(stall, now.stall) {
 			r.update(func(c *condition) { c.stall = stall })
@@ -91,7 +91,7 @@ func markStalled(status *report.Status, now condition) {
 		stall = nil
 	}
 	if stall == nil && errors.Is(now.careFailure, context.DeadlineExceeded) {
-		stall = sourceUnresponsive
+		stall = errSourceUnresponsive
 	}
 	if stall != nil && status.Error == "" && status.State != report.Paused {
 		status.State, status.Stalled, status.Error, status.Fix = report.Retrying, true, stall.Cause, stall.Fix
