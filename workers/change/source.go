@@ -35,8 +35,6 @@ type Feed interface {
 	Add(ctx context.Context, r Record) error
 	// Reach says that every record before the offset has been added, and that no transaction is open.
 	Reach(Offset)
-	// Backlogged reports whether the target has work in hand, so that a read can wait to be larger.
-	Backlogged() bool
 }
 
 // Catalog lists the tables that a job's rules choose.

@@ -77,14 +77,6 @@ func (q *queue) Reach(offset change.Offset) {
 	q.signal()
 }
 
-// Backlogged is true once there is more to write than a quiet job has at a time.
-func (q *queue) Backlogged() bool {
-	const handful = 200
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return len(q.records) > handful
-}
-
 // take cuts the next batch, with no commit at or beyond the limit in it.
 func (q *queue) take(limit change.Offset) (batch, bool) {
 	q.mu.Lock()

@@ -1,8 +1,8 @@
 package cdc
 
 import (
-	"bufio"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"net"
@@ -17,25 +17,18 @@ import (
 	"tailrace/workers/pgsql"
 )
 
-const (
-	readBufferSize = 256 << 10
-	// fillPause lets the socket fill while the target is busy anyway. An eager reader makes the source's sender
-	// wake it for every message, which costs more than decoding does.
-	fillPause = time.Millisecond
-	// silenceLimit is generous, since a healthy sender says nothing while it works through a large transaction.
-	silenceLimit = 5 * time.Minute
-)
-
 // Stream implements change.Source.
 func (s *Source) Stream(ctx context.Context, feed change.Feed) error {
 	return s.Server.Explain(s.stream(ctx, feed))
 }
 
 func (s *Source) stream(parent context.Context, feed change.Feed) error {
-	socket, err := s.startReplication(parent)
+	pace := &pacer{}
+	socket, err := s.startReplication(parent, pace.beneath(s.Server))
 	if err != nil {
 		return err
 	}
+	pace.streaming = true
 	ctx, stop := context.WithCancelCause(parent)
 	var reporting sync.WaitGroup
 	reporting.Go(func() {
@@ -44,7 +37,7 @@ func (s *Source) stream(parent context.Context, feed change.Feed) error {
 	})
 	defer reporting.Wait()
 	defer stop(nil)
-	err = s.receive(ctx, socket, &decoder{source: s, feed: feed, bindings: map[uint32]*binding{}})
+	err = s.receive(ctx, socket, pace, &decoder{source: s, feed: feed, bindings: map[uint32]*binding{}})
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -52,8 +45,8 @@ func (s *Source) stream(parent context.Context, feed change.Feed) error {
 }
 
 // startReplication takes the socket from the driver, so that status can be written while a read is under way.
-func (s *Source) startReplication(ctx context.Context) (net.Conn, error) {
-	conn, err := s.Server.ConnectReplication(ctx, pgsql.Settings{"wal_sender_timeout": "60s"})
+func (s *Source) startReplication(ctx context.Context, server pgsql.Server) (net.Conn, error) {
+	conn, err := server.ConnectReplication(ctx, pgsql.Settings{"wal_sender_timeout": "60s"})
 	if err != nil {
 		return nil, err
 	}
@@ -75,8 +68,8 @@ func (s *Source) startReplication(ctx context.Context) (net.Conn, error) {
 	return taken.Conn, nil
 }
 
-func (s *Source) receive(ctx context.Context, socket net.Conn, d *decoder) error {
-	frontend := pgproto3.NewFrontend(bufio.NewReaderSize(&pacedReader{socket: socket, feed: d.feed}, readBufferSize), nil)
+func (s *Source) receive(ctx context.Context, socket net.Conn, pace *pacer, d *decoder) error {
+	frontend := pgproto3.NewFrontend(socket, nil)
 	for {
 		message, err := frontend.Receive()
 		if err != nil {
@@ -85,6 +78,7 @@ func (s *Source) receive(ctx context.Context, socket net.Conn, d *decoder) error
 		switch message := message.(type) {
 		case *pgproto3.CopyData:
 			err = s.handleData(ctx, message.Data, d)
+			pace.behind = sentLate(message.Data, d.time)
 		case *pgproto3.ErrorResponse:
 			err = streamError(pgconn.ErrorResponseToPgError(message))
 		case *pgproto3.NoticeResponse:
@@ -110,6 +104,15 @@ func streamError(refusal *pgconn.PgError) error {
 
 const xlogHeaderSize = 25
 
+// sentLate is how long after its commit the server sent a change, by the server's own clock.
+func sentLate(data []byte, committed int64) time.Duration {
+	if data[0] != pglogrepl.XLogDataByteID {
+		return 0
+	}
+	sent := int64(binary.BigEndian.Uint64(data[xlogHeaderSize-8:])) + postgresEpoch
+	return time.Duration(sent-committed) * time.Microsecond
+}
+
 func (s *Source) handleData(ctx context.Context, data []byte, d *decoder) error {
 	switch data[0] {
 	case pglogrepl.XLogDataByteID:
@@ -131,21 +134,3 @@ func (s *Source) handleData(ctx context.Context, data []byte, d *decoder) error 
 	}
 }
 
-type pacedReader struct {
-	socket  net.Conn
-	feed    change.Feed
-	drained bool
-}
-
-func (r *pacedReader) Read(buffer []byte) (int, error) {
-	if r.drained && r.feed.Backlogged() {
-		time.Sleep(fillPause)
-	}
-	if err := r.socket.SetReadDeadline(time.Now().Add(silenceLimit)); err != nil {
-		return 0, err
-	}
-	n, err := r.socket.Read(buffer)
-	// A whole TLS record, or more, says that there may be more to read at once.
-	r.drained = n < 8<<10
-	return n, err
-}
