@@ -82,10 +82,10 @@ func LoadTypes(ctx context.Context, tx pgx.Tx, wanted map[TypeRef]bool) (*Types,
 		}
 	}
 	// The session's own lc_monetary is pinned, but the stored amounts mean what the database's setting says.
-	err := tx.QueryRow(ctx, `
-		WITH own AS MATERIALIZED (
-			SELECT set_config(name, reset_val, true) AS locale FROM pg_settings WHERE name = 'lc_monetary')
-		SELECT scale(length(locale)::money::numeric) FROM own`).Scan(&types.MoneyScale)
+	if _, err := tx.Exec(ctx, "SET LOCAL lc_monetary TO DEFAULT"); err != nil {
+		return nil, err
+	}
+	err := tx.QueryRow(ctx, "SELECT scale($1::int::money::numeric)", 1).Scan(&types.MoneyScale)
 	return types, err
 }
 

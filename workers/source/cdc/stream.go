@@ -133,4 +133,3 @@ func (s *Source) handleData(ctx context.Context, data []byte, d *decoder) error 
 		return fmt.Errorf("unknown replication message %q", data[0])
 	}
 }
-
