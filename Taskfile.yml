@@ -1,7 +1,7 @@
 version: '3'
 
 vars:
-  LINT_VERSION: v2.15.0
+  LINT_VERSION: 2.12.2
   LINT_DIR: '{{.ROOT_DIR}}/.task/golangci-lint-{{.LINT_VERSION}}'
   # The end-to-end tests build the binary themselves, out of sight of Go's test cache, and mostly wait.
   GO_TEST: go test -count=1 -parallel=4
@@ -32,12 +32,12 @@ tasks:
   lint:
     desc: Lint all code, tests included, and check the import directions
     deps: [lint:install]
-    cmd: '"{{.LINT_DIR}}/golangci-lint" run {{.CLI_ARGS}}'
+    cmd: '"{{.LINT_DIR}}/bin/golangci-lint" run {{.CLI_ARGS}}'
 
   lint:install:
     internal: true
-    status: ['test -x "{{.LINT_DIR}}/golangci-lint"']
-    cmd: GOBIN="{{.LINT_DIR}}" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@{{.LINT_VERSION}}
+    status: ['test -x "{{.LINT_DIR}}/bin/golangci-lint"']
+    cmd: scripts/install-lint.sh {{.LINT_VERSION}} "{{.LINT_DIR}}"
 
   vet:
     desc: Run go vet
