@@ -57,8 +57,8 @@ func (c Connection) Redacted() Connection {
 }
 
 // KeepSecrets normalizes the connection and fills in the secrets that it omits. It refuses to send a stored
-// secret to another address, through another tunnel or as another user, which would hand it to anyone who may
-// edit the connection.
+// secret to another address, through another tunnel, as another user or under weaker TLS, which would hand it to
+// anyone who may edit the connection.
 func (c Connection) KeepSecrets(stored Connection) (Connection, error) {
 	c, err := c.Normalize()
 	if err != nil {
@@ -77,21 +77,35 @@ func (c Connection) KeepSecrets(stored Connection) (Connection, error) {
 		c.SSH, keptSSH = c.SSH.keepSecrets(*stored.SSH)
 		kept = append(kept, keptSSH...)
 	}
-	if len(kept) > 0 && !c.hasLoginOf(stored) {
-		changed := "address or user"
-		if !sameTunnel(c.SSH, stored.SSH) {
-			changed = "SSH tunnel"
-		}
+	if changed := c.divertedFrom(stored); len(kept) > 0 && changed != "" {
 		return Connection{}, fmt.Errorf("the %s of connection %q changes, so give %s again", changed, c.Name, strings.Join(kept, " and "))
 	}
 	return c, c.Validate()
 }
 
-func (c Connection) hasLoginOf(other Connection) bool {
-	a, errA := c.Endpoint()
-	b, errB := other.Endpoint()
-	return errors.Join(errA, errB) == nil && sameTunnel(c.SSH, other.SSH) &&
-		slices.Equal(a.Hosts, b.Hosts) && a.Database == b.Database && a.User == b.User
+// divertedFrom names a change that could lead the stored secrets to someone else, if there is one.
+func (c Connection) divertedFrom(stored Connection) string {
+	now, errNow := c.Endpoint()
+	before, errBefore := stored.Endpoint()
+	switch {
+	case !sameTunnel(c.SSH, stored.SSH):
+		return "SSH tunnel"
+	case errors.Join(errNow, errBefore) != nil, !slices.Equal(now.Hosts, before.Hosts), now.Database != before.Database, now.User != before.User:
+		return "address or user"
+	case !slices.Equal(strings.Fields(c.tls().CA), strings.Fields(stored.tls().CA)):
+		return "tls.ca"
+	}
+	for _, option := range []string{"sslmode", "channel_binding"} {
+		if now.strictness(option) < before.strictness(option) {
+			return option
+		}
+	}
+	return ""
+}
+
+// strictness relies on choiceOptions, which lists the values of these options from the laxest on.
+func (e Endpoint) strictness(option string) int {
+	return slices.Index(choiceOptions[option], cmp.Or(e.Options[option], "prefer"))
 }
 
 // agree returns the value of a setting that may be given both in the URL and beside it.
