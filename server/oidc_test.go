@@ -85,6 +85,15 @@ func TestOIDCRefusesWhatItCannotTrust(t *testing.T) {
 		assert.Equal(t, c.status, s.signInByOIDC("").Code, c)
 	}
 
+	for _, c := range []struct {
+		userInfo map[string]any
+		status   int
+	}{{nil, 303}, {map[string]any{"email_verified": false}, 403}, {map[string]any{"sub": "another"}, 403}} {
+		provider.SignsInThroughUserInfo(adminEmail, c.userInfo)
+		assert.Equal(t, c.status, s.signInByOIDC("").Code, c)
+	}
+	s.db.Exec(`DELETE FROM sessions`)
+
 	provider.SignsIn(adminEmail, nil)
 	first, callback := s.visitProvider("")
 	second, _ := s.visitProvider("")
@@ -105,11 +114,15 @@ func TestOIDCEvictsAnAdminWhoUsedTheirOwnInvitation(t *testing.T) {
 	s, provider := newOIDCSite(t)
 	const email, chosen = "colleague@example.com", "the other admin chose this"
 	squatter := s.withCookieOf(s.visitor(nil).submit(s.invite(s.as(s.otherAdmin()), email, store.Viewer).Link, password(chosen)))
+	squatter.submit("/tokens", url.Values{"name": {"planted"}, "role": {"viewer"}})
+	const planted = `SELECT name FROM api_tokens WHERE name = 'planted'`
+	require.NotEmpty(t, s.db.Rows(planted))
 
 	provider.SignsIn(email, nil)
 	owner := s.withCookieOf(s.signInByOIDC("invitation=" + path.Base(s.invite(s.bearer(adminToken), email, store.Admin).Link)))
 	assert.Equal(t, http.StatusOK, owner.get("/settings/audit").Code)
 	assert.Equal(t, http.StatusSeeOther, squatter.get("/").Code)
+	assert.Empty(t, s.db.Rows(planted))
 	assert.Equal(t, http.StatusUnauthorized, s.visitor(nil).submit("/sign-in", url.Values{"email": {email}, "password": {chosen}}).Code)
 }
 

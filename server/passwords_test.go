@@ -55,6 +55,12 @@ func TestResetLinkSetsThePasswordOnce(t *testing.T) {
 	assert.Equal(t, http.StatusSeeOther, earlier.get("/").Code)
 	assert.Equal(t, http.StatusGone, stranger.submit(link, password(newPassword)).Code)
 	s.signIn(forgetful.Email, newPassword)
+	assert.Equal(t, http.StatusUnauthorized, earlier.get("/api/v1/jobs").Code)
+	assert.Equal(t, []string{"own"}, s.db.Rows(`SELECT subject FROM audit_events WHERE log = $1`, forgetful.OrgID))
+
+	later := s.as(forgetful)
+	assert.Equal(t, http.StatusSeeOther, stranger.submit(issue(), url.Values{"password": {newPassword}, "keep_tokens": {"on"}}).Code)
+	assert.Equal(t, http.StatusOK, later.get("/api/v1/jobs").Code)
 }
 
 func TestThrottleCountsEachClientBehindAProxy(t *testing.T) {

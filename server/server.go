@@ -45,7 +45,7 @@ func (s *Server) writeError(err error, c echo.Context) {
 	}
 	request := c.Request()
 	if routing, ok := errors.AsType[*echo.HTTPError](err); ok {
-		err = control.Problem(routing.Code, fmt.Sprintf("there is nothing to %s at %s", request.Method, request.URL.Path))
+		err = control.Problem(routing.Code, nothingAt(request))
 	}
 	write := pages.WriteProblem
 	if api.Owns(request.URL.Path) {
@@ -53,6 +53,13 @@ func (s *Server) writeError(err error, c echo.Context) {
 	}
 	c.Response().Header().Set(echo.HeaderCacheControl, "no-store")
 	_ = write(c, s.control.Explain(request.Context(), err)) // it fails only if the client has gone
+}
+
+func nothingAt(request *http.Request) string {
+	if request.Method == http.MethodGet && !api.Owns(request.URL.Path) {
+		return "there is no page at " + request.URL.Path
+	}
+	return fmt.Sprintf("there is nothing to %s at %s", request.Method, request.URL.Path)
 }
 
 func recoverPanics() echo.MiddlewareFunc {

@@ -72,6 +72,10 @@ func TestThePickerFlagsTablesAndReadsTheSourceOnce(t *testing.T) {
 	w.source.Exec(`CREATE TABLE late (id int PRIMARY KEY)`)
 	assert.NotContains(t, w.post("tables", "exclude_columns", ""), "public.late")
 	assert.Contains(t, w.post("tables", "reread", "source"), "public.late")
+	assert.Contains(t, w.request(http.MethodGet, "tables").Body.String(), "public.late")
+
+	w.Server = New(Config{Store: w.store, DataDir: t.TempDir()})
+	assert.Contains(t, w.request(http.MethodGet, "tables").Body.String(), "Reading the source", "a page never waits for the catalog")
 }
 
 func TestAFailedCheckHoldsTheWizardUntilItIsMended(t *testing.T) {
@@ -87,15 +91,21 @@ func TestAFailedCheckHoldsTheWizardUntilItIsMended(t *testing.T) {
 	w.leave("source", "go", "publication")
 }
 
-func TestADraftHoldsNoPasswordAndIsBounded(t *testing.T) {
+func TestADraftKeepsSecretsSealedAndIsBounded(t *testing.T) {
 	t.Parallel()
 	w := newWizardSite(t, threeTables).toTables()
-	page := w.post("source", "use", "new", "url", "postgres://cdc:hunter2@db.example/shop", "password", "hunter3", "name", "later")
-	assert.Contains(t, page, "postgres://cdc@db.example")
-	assert.NotContains(t, page+w.db.Value(`SELECT draft::text FROM job_drafts`), "hunter")
+	w.toReview().leave("target", "use", "new", "url", w.target.URL, "name", "later", "ssh.passphrase", "hunter2", "tls.ca", "half a certificate", "go", "tables")
+	page := w.request(http.MethodGet, "target").Body.String()
+	assert.Contains(t, page, "half a certificate")
+	assert.NotRegexp(t, "hunter|"+w.target.Password, page+w.db.Value(`SELECT encode(sealed, 'escape') FROM job_drafts`))
+
+	shown := spec.Connection{URL: w.target.URL}.Redacted().URL
+	w.post("target", "use", "new", "url", w.target.URL)
+	assert.Equal(t, http.StatusUnprocessableEntity, w.request(http.MethodPost, "target&add=connection", "url", shown, "user", w.target.Role, "name", "moved").Code)
+	w.leave("target&add=connection", "url", shown, "name", "later")
 
 	assert.Contains(t, w.post("tables", "search", strings.Repeat("x", 1<<20)), "larger than 1 MiB")
-	assert.Equal(t, "t", w.db.Value(`SELECT CASE WHEN length(draft::text) < 1000 THEN 't' END FROM job_drafts`))
+	assert.Equal(t, "t", w.db.Value(`SELECT CASE WHEN length(sealed) < 1000 THEN 't' END FROM job_drafts`))
 	w.leave("tables&discard=draft")
 	assert.Empty(t, w.db.Rows(`SELECT job FROM job_drafts`))
 }

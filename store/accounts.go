@@ -57,13 +57,25 @@ func (s *Store) AccountByResetLink(ctx context.Context, secret string) (Account,
 	return account, wrap("find a link", err)
 }
 
-// ResetPassword spends the link, and gives the account to its holder alone: every session and any OIDC identity go.
-func (s *Store) ResetPassword(ctx context.Context, secret, hash string) error {
-	return wrap("reset a password", touched(s.pool.Exec(ctx, `
-		WITH l AS (DELETE FROM links WHERE hash = $1 AND purpose = $2 AND expires_at > now() RETURNING user_id),
-		     ended AS (DELETE FROM sessions WHERE user_id = (SELECT user_id FROM l))
-		UPDATE users SET password_hash = $3, email_proven = true, oidc_issuer = NULL, oidc_subject = NULL
-		WHERE id = (SELECT user_id FROM l)`, hashOf(secret), ResetLink, hash)))
+// RevokedToken names a token that has been ended.
+type RevokedToken struct{ OrgID, Name string }
+
+// ResetPassword spends the link, and gives the account to its holder alone: every session and any OIDC identity go,
+// and so do the tokens unless they are to be kept.
+func (s *Store) ResetPassword(ctx context.Context, secret, hash string, keepTokens bool) (revoked []RevokedToken, err error) {
+	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) (err error) {
+		var userID string
+		if err := tx.QueryRow(ctx, `
+			WITH l AS (DELETE FROM links WHERE hash = $1 AND purpose = $2 AND expires_at > now() RETURNING user_id),
+			     ended AS (DELETE FROM sessions WHERE user_id = (SELECT user_id FROM l))
+			UPDATE users SET password_hash = $3, email_proven = true, oidc_issuer = NULL, oidc_subject = NULL
+			WHERE id = (SELECT user_id FROM l) RETURNING id`, hashOf(secret), ResetLink, hash).Scan(&userID); err != nil || keepTokens {
+			return err
+		}
+		revoked, err = all[RevokedToken](ctx, tx, `DELETE FROM api_tokens WHERE user_id = $1 RETURNING org_id, name`, userID)
+		return err
+	})
+	return revoked, wrap("reset a password", err)
 }
 
 // AccountByIdentity finds whoever has signed in through the OIDC provider as this subject before.
@@ -74,11 +86,12 @@ func (s *Store) AccountByIdentity(ctx context.Context, issuer, subject string) (
 }
 
 // BindIdentity ties an account to the subject whom the provider gives its address, or returns ErrConflict if it is
-// tied to another. A password and sessions from before the address was proven may be someone else's, so they go.
+// tied to another. A password, sessions and tokens from before the address was proven may be someone else's, so they go.
 func (s *Store) BindIdentity(ctx context.Context, userID, issuer, subject string) error {
 	return wrap("bind an identity", pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, `
-			WITH u AS (UPDATE users SET password_hash = '', email_proven = true WHERE id = $1 AND NOT email_proven RETURNING id)
+			WITH u AS (UPDATE users SET password_hash = '', email_proven = true WHERE id = $1 AND NOT email_proven RETURNING id),
+			     revoked AS (DELETE FROM api_tokens WHERE user_id = (SELECT id FROM u))
 			DELETE FROM sessions WHERE user_id = (SELECT id FROM u)`, userID); err != nil {
 			return err
 		}

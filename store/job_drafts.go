@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"time"
 )
 
@@ -12,12 +13,20 @@ const (
 	maxJobDrafts     = 20
 )
 
-// JobDraft returns the member's draft of a job, where the name "" stands for a new one.
+// JobDraft returns the member's draft of a job, where the name "" stands for a new one. One that was sealed with
+// another key is not found.
 func (s *Store) JobDraft(ctx context.Context, of Member, job string) (json.RawMessage, error) {
-	var draft []byte
+	var sealed []byte
 	err := s.pool.QueryRow(ctx, `
-		SELECT draft FROM job_drafts WHERE org_id = $1 AND user_id = $2 AND job = $3 AND expires_at > now()`,
-		of.OrgID, of.UserID, job).Scan(&draft)
+		SELECT sealed FROM job_drafts WHERE org_id = $1 AND user_id = $2 AND job = $3 AND expires_at > now()`,
+		of.OrgID, of.UserID, job).Scan(&sealed)
+	if err != nil {
+		return nil, wrap("read a draft", err)
+	}
+	draft, err := s.sealer.open(sealed, of.OrgID, of.UserID)
+	if errors.Is(err, ErrWrongKey) {
+		err = ErrNotFound
+	}
 	return draft, wrap("read a draft", err)
 }
 
@@ -27,9 +36,9 @@ func (s *Store) SaveJobDraft(ctx context.Context, of Member, job string, draft j
 		WITH surplus AS (
 			DELETE FROM job_drafts WHERE org_id = $1 AND user_id = $2 AND job IN (
 				SELECT job FROM job_drafts WHERE org_id = $1 AND user_id = $2 AND job <> $3 ORDER BY expires_at DESC OFFSET $6))
-		INSERT INTO job_drafts (org_id, user_id, job, draft, expires_at) VALUES ($1, $2, $3, $4, now() + $5)
-		ON CONFLICT (org_id, user_id, job) DO UPDATE SET draft = excluded.draft, expires_at = excluded.expires_at`,
-		of.OrgID, of.UserID, job, draft, jobDraftLifetime, maxJobDrafts-1)
+		INSERT INTO job_drafts (org_id, user_id, job, sealed, expires_at) VALUES ($1, $2, $3, $4, now() + $5)
+		ON CONFLICT (org_id, user_id, job) DO UPDATE SET sealed = excluded.sealed, expires_at = excluded.expires_at`,
+		of.OrgID, of.UserID, job, s.sealer.seal(draft, of.OrgID, of.UserID), jobDraftLifetime, maxJobDrafts-1)
 	return wrap("save a draft", err)
 }
 

@@ -29,6 +29,13 @@ func (s *Store) LoopbackAllowed(ctx context.Context) (allowed bool, err error) {
 	return allowed, wrap("read the loopback policy", err)
 }
 
+// LoopbackWouldClose reports whether one more organization would end what LoopbackAllowed allows now.
+func (s *Store) LoopbackWouldClose(ctx context.Context) (closes bool, err error) {
+	err = s.pool.QueryRow(ctx, `
+		SELECT loopback = 'one_organization' AND (SELECT count(*) FROM organizations) = 1 FROM network_policy`).Scan(&closes)
+	return closes, wrap("read the loopback policy", err)
+}
+
 // Whereabouts is how the store's own database can be recognized.
 type Whereabouts struct {
 	// Address is invalid if the store is reached by a Unix socket.

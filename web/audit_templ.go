@@ -60,7 +60,7 @@ func AuditPage(frame Frame, log AuditLog) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = settingsHeading("Instance log").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = heading("Instance log").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -118,7 +118,7 @@ func AuditPage(frame Frame, log AuditLog) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = settingsHeading("Audit log").Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = heading("Audit log").Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

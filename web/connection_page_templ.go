@@ -227,7 +227,7 @@ func connectionActions(c Connection) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "\" data-detail=\"Tailrace forgets its address and its secrets. The database itself is not touched.\"><button class=\"button\">Delete</button></form>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "\" data-detail=\"Tailrace forgets its address and its secrets. The database itself is not touched.\" data-danger><button class=\"button danger\">Delete</button></form>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

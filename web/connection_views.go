@@ -11,8 +11,10 @@ type ConnectionEditor struct {
 	spec.ConnectionForm
 	// Action is where the form is sent, and Submit the label of the button that saves.
 	Action, Submit string
-	// Saved is set if the connection exists, so that its name is fixed and empty secrets keep the stored ones.
+	// Saved is set if the connection exists, so that its name is fixed.
 	Saved bool
+	// HasSecrets is set if empty secrets keep those that the server holds.
+	HasSecrets bool
 }
 
 // connectionLabels names each field by its name in the document.
@@ -39,7 +41,7 @@ func connectionFieldID(field string) string {
 
 // secretHint is the placeholder of a secret's field.
 func (e ConnectionEditor) secretHint(stored bool, otherwise string) string {
-	if e.Saved && stored {
+	if e.HasSecrets && stored {
 		return "Unchanged if left empty"
 	}
 	return otherwise

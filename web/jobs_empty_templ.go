@@ -41,20 +41,11 @@ func firstSteps() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<section class=\"card welcome\"><img src=\"")
+		templ_7745c5c3_Err = welcome("Start your first job", "Pick a source, its tables and a target. Tailrace checks both databases, and shows what it will do before it does anything.", NewJobPath, "New job").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		var templ_7745c5c3_Var2 string
-		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(asset("logo.svg")).ResolveURL(ctx)
-		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `jobs_empty.templ`, Line: 20, Col: 30}
-		}
-		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
-		if templ_7745c5c3_Err != nil {
-			return templ_7745c5c3_Err
-		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "\" alt=\"\" width=\"44\" height=\"44\"><h2>Start your first job</h2><p class=\"muted\">Pick a source, its tables and a target. Tailrace checks both databases, and shows what it will do before it does anything.</p><a class=\"button primary\" href=\"/jobs/new\">Create a job</a></section><section class=\"card padded stack\"><h2>Or keep your jobs in git</h2><ol class=\"steps\"><li><h3>Connect the command line</h3><p class=\"muted\">Create a token, and paste the two lines that come with it into your shell.</p><a class=\"button\" href=\"/tokens\">Create an API token</a></li><li><h3>Describe the job</h3><p class=\"muted\">Save this as <code>shop.yaml</code>, with your own databases in it.</p>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<section class=\"card padded stack\"><h2>Or keep your jobs in git</h2><ol class=\"steps\"><li><h3>Connect the command line</h3><p class=\"muted\">Create a token, and paste the two lines that come with it into your shell.</p><a class=\"button\" href=\"/tokens\">Create an API token</a></li><li><h3>Describe the job</h3><p class=\"muted\">Save this as <code>shop.yaml</code>, with your own databases in it.</p>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -62,7 +53,7 @@ func firstSteps() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "</li><li><h3>Apply it</h3><p class=\"muted\">Tailrace checks both databases first, and says how to fix whatever is missing. The job then appears here.</p>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "</li><li><h3>Apply it</h3><p class=\"muted\">Tailrace checks both databases first, and says how to fix whatever is missing. The job then appears here.</p>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -70,7 +61,7 @@ func firstSteps() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "</li></ol></section>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "</li></ol></section>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

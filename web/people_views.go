@@ -33,6 +33,8 @@ type OrganizationList struct {
 	Organizations []report.Organization
 	Form          report.OrganizationRequest
 	Created       *report.NewOrganization
+	// ClosesLoopback is set if one more would cut connections off from the server's own machine.
+	ClosesLoopback bool
 }
 
 // People is the content of the page of all accounts. ResetLink has just been issued, if it is set.

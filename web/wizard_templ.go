@@ -125,7 +125,7 @@ func WizardContent(w Wizard) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "\" data-confirm=\"Discard this draft?\" data-detail=\"What you entered is forgotten. Connections that you saved stay.\"><span class=\"footnote\">Draft saved</span> <button class=\"button small\">Discard draft</button></form>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "\" data-confirm=\"Discard this draft?\" data-detail=\"What you entered is forgotten. Connections that you saved stay.\" data-danger><span class=\"footnote\">Draft saved</span> <button class=\"button small\">Discard draft</button></form>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -250,7 +250,7 @@ func WizardContent(w Wizard) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "\" hx-target=\"#wizard\" hx-swap=\"innerMorph\" hx-sync=\"queue all\" hx-config=\"timeout:300000\" hx-include=\".connection-form [name=url], .connection-form [name=user], .connection-form [name=name]\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "\" hx-target=\"#wizard\" hx-swap=\"innerMorph\" hx-sync=\"queue all\" hx-config=\"timeout:300000\" hx-include=\".connection-form [id][name]\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -39,7 +39,7 @@ type Wizard struct {
 // Step names one of the wizard's steps.
 type Step struct {
 	Name, Title, Lead string
-	// Slow is set if the step asks for its checks once it is shown.
+	// Slow is set if the step asks for its checks, or its content, once it is shown.
 	Slow bool
 }
 

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+
+	"tailrace/internal/report"
 )
 
 // operator stands in the audit log for whoever runs commands on the server.
@@ -78,8 +80,8 @@ func (c *Control) CheckResetLink(ctx context.Context, link string) (string, erro
 	return account.Email, ifNotFound(err, errResetLinkGone)
 }
 
-// ResetPassword spends the link, ends all of the person's sessions, and returns a new one.
-func (c *Control) ResetPassword(ctx context.Context, link, password string) (string, error) {
+// ResetPassword spends the link, ends all of the person's sessions and perhaps their tokens, and returns a new session.
+func (c *Control) ResetPassword(ctx context.Context, link, password string, keepTokens bool) (string, error) {
 	email, err := c.CheckResetLink(ctx, link)
 	if err != nil {
 		return "", err
@@ -88,10 +90,14 @@ func (c *Control) ResetPassword(ctx context.Context, link, password string) (str
 	if err != nil {
 		return "", err
 	}
-	if err := c.store.ResetPassword(ctx, link, hash); err != nil {
+	revoked, err := c.store.ResetPassword(ctx, link, hash, keepTokens)
+	if err != nil {
 		return "", ifNotFound(err, errResetLinkGone)
 	}
 	c.auditInstance(ctx, email, "used a reset link for", email)
+	for _, token := range revoked {
+		c.record(ctx, token.OrgID, report.AuditEvent{Actor: email, Action: "reset their password, which revoked token", Subject: token.Name})
+	}
 	member, err := c.store.LastEntered(ctx, email)
 	if err != nil {
 		return "", ifNotFound(err, problem(http.StatusForbidden, "your password is set, but you belong to no organization", askForInvitation))

@@ -47,7 +47,7 @@ func storable(text string) string {
 func (c *Control) auditApplied(ctx context.Context, actor Actor, applied report.Applied) {
 	for _, result := range applied.Results {
 		if result.Action != report.Unchanged {
-			c.audit(ctx, actor, string(result.Action)+" "+strings.ToLower(result.Kind), result.Name)
+			c.audit(ctx, actor, cmp.Or(actor.intent, string(result.Action))+" "+strings.ToLower(result.Kind), result.Name)
 		}
 	}
 }

@@ -73,7 +73,7 @@ func (c *Control) RotatePassword(ctx context.Context, actor Actor, name, passwor
 	if password == "" {
 		return report.Findings{}, invalid("the new password is empty")
 	}
-	form.Password = password
+	form.Password, actor.intent = password, "rotated the password of"
 	return c.saveForm(ctx, actor, form, ApplyOptions{})
 }
 

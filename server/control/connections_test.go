@@ -55,6 +55,8 @@ func TestBothOfAJobsPasswordsCanBeRotated(t *testing.T) {
 		assert.Equal(t, []string{"j"}, f.connectionStatus(name).UsedBy)
 	}
 	assert.Equal(t, "3", f.db.Value(`SELECT generation FROM jobs`), "each rotation restarts the job")
+	assert.Equal(t, []string{"rotated the password of connection target", "rotated the password of connection source"},
+		f.db.Rows(`SELECT action || ' ' || subject FROM audit_events ORDER BY id DESC LIMIT 2`))
 	_, err := f.RotatePassword(t.Context(), f.admin, "source", "")
 	require.ErrorContains(t, err, "is empty")
 }

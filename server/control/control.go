@@ -79,6 +79,8 @@ type Actor struct {
 	// Organizations names all that the person belongs to. It is empty for a token, which has only its own.
 	Organizations []string
 	tokenName     string
+	// intent words the audit log's entry, where a use case is more than the update that it makes.
+	intent string
 }
 
 func (a Actor) viaToken() bool { return a.tokenName != "" }

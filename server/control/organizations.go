@@ -29,6 +29,14 @@ func (c *Control) Organizations(ctx context.Context, actor Actor) ([]report.Orga
 	return c.store.Organizations(ctx)
 }
 
+// NewOrganizationClosesLoopback reports whether creating one would cut connections off from the server's own machine.
+func (c *Control) NewOrganizationClosesLoopback(ctx context.Context, actor Actor) (bool, error) {
+	if err := actor.requireInstanceAdmin(); err != nil {
+		return false, err
+	}
+	return c.store.LoopbackWouldClose(ctx)
+}
+
 // CreateOrganization makes the actor its first admin, and invites a second if the request names one.
 func (c *Control) CreateOrganization(ctx context.Context, actor Actor, request report.OrganizationRequest) (report.NewOrganization, error) {
 	if err := actor.requireInstanceAdmin(); err != nil {

@@ -17,7 +17,7 @@ import (
 // MaxDraftBytes bounds what the wizard keeps of one job.
 const MaxDraftBytes = 1 << 20
 
-// JobDraft is what a person has entered in the wizard so far. It holds no secret.
+// JobDraft is what a person has entered in the wizard so far.
 type JobDraft struct {
 	Job spec.Job `json:"job"`
 	// Base digests the saved job that an edit started from.
@@ -27,6 +27,8 @@ type JobDraft struct {
 	Reached int    `json:"reached,omitempty"`
 	// Entries has what the steps' forms hold that has no place in the document.
 	Entries map[string]string `json:"entries,omitempty"`
+	// Unsaved has each step's new connection, with its secrets.
+	Unsaved map[string]spec.ConnectionForm `json:"unsaved,omitempty"`
 }
 
 // Wizard is one person's work on one job, for the length of a request.
@@ -60,23 +62,29 @@ func (c *Control) OpenWizard(ctx context.Context, actor Actor, name string) (*Wi
 	if err != nil {
 		return nil, err
 	}
-	w.opened, w.Entries = string(draft), map[string]string{}
+	w.opened, w.JobDraft = string(draft), blankDraft()
 	if err := json.Unmarshal(draft, &w.JobDraft); err != nil {
 		return nil, err
 	}
 	if w.Outdated() != nil && w.Base == digestOf(store.Job{ID: w.saved.ID, Spec: w.Job}) {
 		// The job was only looked at before it changed, so there is nothing to lose.
 		w.JobDraft, w.Resumed = w.firstDraft(), false
-		w.Entries = map[string]string{}
 	}
 	return w, nil
 }
 
+func blankDraft() JobDraft {
+	return JobDraft{Entries: map[string]string{}, Unsaved: map[string]spec.ConnectionForm{}}
+}
+
 func (w *Wizard) firstDraft() JobDraft {
+	draft := blankDraft()
 	if w.Editing() != "" {
-		return JobDraft{Job: w.saved.Spec, Base: digestOf(w.saved)}
+		draft.Job, draft.Base = w.saved.Spec, digestOf(w.saved)
+	} else {
+		draft.Job = spec.Job{Kind: spec.KindJob, Source: spec.Source{Type: "cdc"}, Target: spec.Target{Type: "sql"}}
 	}
-	return JobDraft{Job: spec.Job{Kind: spec.KindJob, Source: spec.Source{Type: "cdc"}, Target: spec.Target{Type: "sql"}}}
+	return draft
 }
 
 func digestOf(job store.Job) string {
@@ -102,6 +110,7 @@ func (w *Wizard) Outdated() *report.Problem {
 // Keep stores the draft, if it has changed.
 func (w *Wizard) Keep(ctx context.Context) error {
 	maps.DeleteFunc(w.Entries, func(_, entry string) bool { return entry == "" })
+	maps.DeleteFunc(w.Unsaved, func(_ string, form spec.ConnectionForm) bool { return form == spec.ConnectionForm{} })
 	draft, err := json.Marshal(w.JobDraft)
 	if err != nil || string(draft) == w.opened {
 		return err

@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	maxInventories    = 16
+	maxInventories = 16
+	// inventoryLifetime counts from the last use, so that a reading does not run out under someone who is choosing.
 	inventoryLifetime = 15 * time.Minute
 )
 
@@ -25,8 +26,8 @@ type draftKey struct{ orgID, userID, job string }
 
 type takenInventory struct {
 	*preflight.Inventory
-	url string
-	at  time.Time
+	connection, url string
+	usedAt          time.Time
 }
 
 func newInventories() *inventories {
@@ -55,13 +56,23 @@ func (w *Wizard) inventory(ctx context.Context) (*preflight.Inventory, error) {
 	if err != nil {
 		return nil, err
 	}
-	url := source.Name + " " + source.URL
-	if taken, ok := w.control.inventories.Get(w.key()); ok && taken.url == url && time.Since(taken.at) < inventoryLifetime {
-		return taken.Inventory, nil
+	taken, ok := w.recentInventory()
+	if !ok || taken.url != source.URL {
+		taken = takenInventory{Inventory: preflight.TakeInventory(ctx, w.control.dialer, w.saved.ID, source), connection: source.Name, url: source.URL}
 	}
-	inventory := preflight.TakeInventory(ctx, w.control.dialer, w.saved.ID, source)
-	if inventory.Read {
-		w.control.inventories.Add(w.key(), takenInventory{inventory, url, time.Now()})
+	if taken.usedAt = time.Now(); taken.Read {
+		w.control.inventories.Add(w.key(), taken)
 	}
-	return inventory, nil
+	return taken.Inventory, nil
+}
+
+func (w *Wizard) recentInventory() (takenInventory, bool) {
+	taken, ok := w.control.inventories.Get(w.key())
+	return taken, ok && taken.connection == w.Job.Source.Connection && time.Since(taken.usedAt) < inventoryLifetime
+}
+
+// HasReadSource reports whether the source's catalog is at hand.
+func (w *Wizard) HasReadSource() bool {
+	_, ok := w.recentInventory()
+	return ok
 }

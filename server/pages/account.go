@@ -42,7 +42,7 @@ func (p pages) resetForm(c echo.Context) error {
 
 func (p pages) reset(c echo.Context) error {
 	ctx := c.Request().Context()
-	session, err := p.control.ResetPassword(ctx, c.Param("link"), c.FormValue("password"))
+	session, err := p.control.ResetPassword(ctx, c.Param("link"), c.FormValue("password"), c.FormValue("keep_tokens") != "")
 	if err == nil {
 		return p.enter(c, session, "/")
 	}

@@ -29,6 +29,9 @@ func (p pages) showOrganizations(c echo.Context, actor control.Actor, list web.O
 	if list.Organizations, err = p.control.Organizations(c.Request().Context(), actor); err != nil {
 		return err
 	}
+	if list.ClosesLoopback, err = p.control.NewOrganizationClosesLoopback(c.Request().Context(), actor); err != nil {
+		return err
+	}
 	frame, status := p.frame(c, actor, failure)
 	return render(c, status, web.OrganizationsPage(frame, list))
 }

@@ -17,7 +17,7 @@ func (p pages) newConnection(c echo.Context, actor control.Actor) error {
 }
 
 func (p pages) createConnection(c echo.Context, actor control.Actor) error {
-	return p.createConnectionThen(c, actor, func(name string) (string, error) { return web.ConnectionPath(name), nil })
+	return p.createConnectionThen(c, actor, readConnectionForm(c), func(name string) (string, error) { return web.ConnectionPath(name), nil })
 }
 
 func (p pages) editConnection(c echo.Context, actor control.Actor) error {

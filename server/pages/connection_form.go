@@ -36,8 +36,7 @@ func isOnlyATest(c echo.Context) bool { return c.FormValue("test") != "" }
 
 // createConnectionThen answers a web.ConnectionForm. Once the connection is saved, the browser goes to the path
 // that next returns.
-func (p pages) createConnectionThen(c echo.Context, actor control.Actor, next func(name string) (string, error)) error {
-	form := readConnectionForm(c)
+func (p pages) createConnectionThen(c echo.Context, actor control.Actor, form spec.ConnectionForm, next func(name string) (string, error)) error {
 	findings, err := p.control.CreateConnection(c.Request().Context(), actor, form, isOnlyATest(c))
 	var path string
 	if err == nil && findings.OK && !isOnlyATest(c) {

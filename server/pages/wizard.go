@@ -74,6 +74,10 @@ func (v *wizardVisit) redirect(path string) error {
 }
 
 func (v *wizardVisit) show() error {
+	if step := &v.steps[v.at]; step.showsCatalog && !v.HasReadSource() {
+		step.Slow = true
+		return v.render(web.StepView{Body: web.ReadingSource()}, nil)
+	}
 	view, failure := v.steps[v.at].view(v)
 	return v.render(view, failure)
 }

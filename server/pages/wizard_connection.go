@@ -1,9 +1,7 @@
 package pages
 
 import (
-	"maps"
 	"slices"
-	"strings"
 
 	"tailrace/internal/report"
 	"tailrace/internal/spec"
@@ -34,33 +32,38 @@ func (v *wizardVisit) sourceView() (web.StepView, error) {
 // entry names something that the present step keeps in the draft.
 func (v *wizardVisit) entry(name string) string { return v.steps[v.at].Name + "." + name }
 
-// readConnection keeps what is typed for a new connection too, less its secrets.
 func (v *wizardVisit) readConnection() error {
-	v.Entries[v.entry("use")] = v.field("use")
+	if v.has("use") {
+		v.Entries[v.entry("use")] = v.field("use")
+	}
 	if v.has("connection") {
 		*v.steps[v.at].end(&v.Job) = v.field("connection")
 	}
 	if v.has("url") {
-		v.Entries[v.entry("new.url")] = spec.Connection{URL: v.field("url")}.Redacted().URL
-		v.Entries[v.entry("new.user")], v.Entries[v.entry("new.name")] = v.field("user"), v.field("name")
+		v.Unsaved[v.entry("new")] = v.newConnection()
 	}
 	return nil
 }
 
+// newConnection is the form that was sent, with the secrets that were typed on an earlier visit to the step.
+func (v *wizardVisit) newConnection() spec.ConnectionForm {
+	return readConnectionForm(v.c).KeepSecrets(v.Unsaved[v.entry("new")])
+}
+
 func (v *wizardVisit) useNewConnection(name string) (string, error) {
 	*v.steps[v.at].end(&v.Job) = name
-	maps.DeleteFunc(v.Entries, func(key, _ string) bool { return key == v.entry("use") || strings.HasPrefix(key, v.entry("new.")) })
+	delete(v.Entries, v.entry("use"))
+	delete(v.Unsaved, v.entry("new"))
 	return v.stepPath(v.at), v.Keep(v.ctx)
 }
 
 // connectionChoice offers a new connection first where the only one that exists is taken by the job's other end.
 func (v *wizardVisit) connectionChoice(taken string) (web.ConnectionChoice, error) {
 	connections, err := v.pages.control.Connections(v.ctx, v.actor)
+	unsaved := v.Unsaved[v.entry("new")]
 	choice := web.ConnectionChoice{Connections: connections, Editor: web.ConnectionEditor{
 		Action: v.stepPath(v.at) + "&add=connection", Submit: "Save and check",
-		ConnectionForm: spec.ConnectionForm{
-			URL: v.Entries[v.entry("new.url")], User: v.Entries[v.entry("new.user")], Name: v.Entries[v.entry("new.name")],
-		},
+		ConnectionForm: unsaved.Redacted(), HasSecrets: unsaved.HasSecrets(),
 	}}
 	chosen := *v.steps[v.at].end(&v.Job)
 	free := slices.DeleteFunc(slices.Clone(connections), func(c spec.Connection) bool { return c.Name == taken })

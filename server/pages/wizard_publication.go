@@ -13,7 +13,7 @@ import (
 func publicationStep() wizardStep {
 	return wizardStep{
 		Step: web.Step{Name: "publication", Title: "Publication", Lead: "How the source hands over its changes."},
-		read: (*wizardVisit).readPublication, view: (*wizardVisit).publicationView,
+		read: (*wizardVisit).readPublication, view: (*wizardVisit).publicationView, showsCatalog: true,
 	}
 }
 

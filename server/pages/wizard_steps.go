@@ -14,6 +14,8 @@ type wizardStep struct {
 	// read takes the form into the draft, and does what its own buttons ask.
 	read func(*wizardVisit) error
 	view func(*wizardVisit) (web.StepView, error)
+	// showsCatalog is set for a step that cannot be drawn until the source has been read.
+	showsCatalog bool
 	// end is set for a step that chooses a connection, and says where its name goes.
 	end func(*spec.Job) *string
 }

@@ -12,7 +12,7 @@ import (
 func (v *wizardVisit) submit() error {
 	switch {
 	case v.c.QueryParam("add") == "connection" && v.steps[v.at].end != nil:
-		return v.pages.createConnectionThen(v.c, v.actor, v.useNewConnection)
+		return v.pages.createConnectionThen(v.c, v.actor, v.newConnection(), v.useNewConnection)
 	case v.c.QueryParam("discard") != "":
 		return v.leave(v.Discard(v.ctx), web.WizardPath(v.Editing(), v.steps[0].Name))
 	}

@@ -19,7 +19,7 @@ const tablesPerPage = 50
 func tablesStep() wizardStep {
 	return wizardStep{
 		Step: web.Step{Name: "tables", Title: "Tables", Lead: "What to replicate. Tables and columns made later arrive too, unless a rule keeps them out."},
-		read: (*wizardVisit).readTables, view: (*wizardVisit).tablesView,
+		read: (*wizardVisit).readTables, view: (*wizardVisit).tablesView, showsCatalog: true,
 	}
 }
 

@@ -15,7 +15,7 @@ const schemaField = "schema."
 func sqlTargetStep() wizardStep {
 	return wizardStep{
 		Step: web.Step{Name: "target", Title: "Target", Lead: "The database to keep up to date. Tailrace creates the tables.", Slow: true},
-		read: (*wizardVisit).readSQLTarget, view: (*wizardVisit).sqlTargetView,
+		read: (*wizardVisit).readSQLTarget, view: (*wizardVisit).sqlTargetView, showsCatalog: true,
 		end: func(job *spec.Job) *string { return &job.Target.Connection },
 	}
 }

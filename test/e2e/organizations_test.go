@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -41,7 +42,11 @@ func TestPeopleAndOrganizationsInTheBrowser(t *testing.T) {
 
 	visit("/admin/organizations", "sign-in")
 	b.Do(chromedp.SendKeys(`[name=email]`, adminEmail), chromedp.SendKeys(`[name=password]`, s.Password+"\r"),
-		chromedp.SendKeys(`.fields [name=name]`, "analytics"), chromedp.SendKeys(`.fields [name=email]`, "lead@example.com\r"))
+		chromedp.SendKeys(`.fields [name=name]`, "analytics"), chromedp.SendKeys(`.fields [name=email]`, "lead@example.com\r"),
+		chromedp.WaitVisible(`#confirm-yes`))
+	b.AwaitText(`#confirm-title`, "Close connections to localhost?")
+	b.CheckAccessibility("second-organization")
+	b.Do(chromedp.Click(`#confirm-yes`))
 	toAnalytics := shownLink("organizations")
 	b.Do(chromedp.Navigate(s.URL+"/settings/members"), chromedp.SendKeys(`.fields [name=email]`, "lead@example.com\r"))
 	toDefault := shownLink("members")
@@ -50,15 +55,19 @@ func TestPeopleAndOrganizationsInTheBrowser(t *testing.T) {
 	visit("/settings/account", "account")
 	visit("/tokens", "tokens")
 	visit("/settings/audit", "audit")
+	visit("/admin/audit", "instance-log")
+	visit("/jobs/absent", "not-found")
+	visit("/sign-in/reset/spent", "link-gone")
 
 	provider.SignsIn("lead@example.com", nil)
 	visit(toDefault, "invitation")
-	b.Do(chromedp.Click(`#oidc`), chromedp.WaitVisible(`.menu-button`))
-	b.Do(chromedp.Navigate(s.URL+toAnalytics), chromedp.Click(`form button`), chromedp.WaitVisible(`.menu-button`))
+	b.Do(chromedp.Click(`#oidc`), chromedp.WaitVisible(`#account-menu`))
+	b.Do(chromedp.Navigate(s.URL+toAnalytics), chromedp.Click(`form button`), chromedp.WaitVisible(`#account-menu`))
 
 	// Another tab switches to default while this one shows a form for analytics.
-	b.Do(chromedp.Navigate(s.URL+"/tokens"), chromedp.Click(`.menu-button`), chromedp.WaitVisible(`#account-menu`))
+	b.Do(chromedp.Navigate(s.URL+"/tokens"), chromedp.SendKeys(`#account-menu summary`, "\r"), chromedp.WaitVisible(`#account-menu > div`))
 	b.CheckAccessibility("menu")
+	b.Do(chromedp.KeyEvent(kb.Escape), chromedp.WaitReady(`#account-menu:not([open]) > :focus`))
 	switchElsewhere := func() {
 		b.Do(chromedp.Evaluate[chromedp.Void](`fetch("/settings/switch", {method: "POST", body: new URLSearchParams({organization: "default"})}).then(() => 0)`, chromedp.EvalAwaitPromise))
 	}

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -43,7 +44,7 @@ func TestFromFirstStartToRowsByCheckboxes(t *testing.T) {
 	w.CheckAccessibility("wizard-checkboxes")
 
 	w.next("Target")
-	w.connect("warehouse", w.Target.URL)
+	w.connectAfterGoingBack()
 	w.fill(`[name="schema.shop"]`, "replica")
 	w.settled("#target-preview", `CREATE TABLE "replica"."customers"`)
 	w.CheckAccessibility("wizard-target")
@@ -64,6 +65,24 @@ func TestFromFirstStartToRowsByCheckboxes(t *testing.T) {
 	w.awaitTarget("replica.later", "sum(id)", "7")
 	assert.Equal(t, []string{"id", "name", "email", "joined"}, columnsOf(w.Target, "replica.customers"))
 	assert.Equal(t, []string{"replica.customers", "replica.later", "replica.orders", "replica.page_views"}, w.Target.Rows(replicaTables))
+
+	w.Do(chromedp.Navigate(w.Server.URL + "/jobs/shop-to-warehouse/edit?step=tables"))
+	w.settled("#tally", "4 of 7 tables")
+}
+
+// connectAfterGoingBack leaves the target's form half way, and saves it without typing the password again.
+func (w wizard) connectAfterGoingBack() {
+	address := strings.Replace(w.Target.URL, w.Target.Role+":"+w.Target.Password+"@", "", 1)
+	for field, text := range map[string]string{"url": address, "user": w.Target.Role, "password": w.Target.Password, "sslmode": "disable"} {
+		w.fill("#connection-"+field, text)
+	}
+	w.click("#back")
+	w.onStep("Tables")
+	w.next("Target")
+	assert.Equal(w.browser.t, "disable", w.valueOf("#connection-sslmode"))
+	assert.Empty(w.browser.t, w.valueOf("#connection-password"))
+	w.CheckAccessibility("wizard-resumed-connection")
+	w.connect("warehouse", w.valueOf("#connection-url"))
 }
 
 // tickShop leaves out a schema, a table and a column, and then reloads the page.

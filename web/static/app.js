@@ -34,13 +34,17 @@ document.addEventListener("submit", (event) => {
   dialog.showModal();
 });
 
+// The server does not know which menu or list someone has unfolded.
+htmx.config.morphIgnore.push("open");
+
 /** @param {Element} [except] a node whose menu stays open */
 function closeMenus(except) {
-  for (const menu of document.querySelectorAll(".dropdown[open]")) {
+  for (const menu of document.querySelectorAll(".menu[open]")) {
     if (menu.contains(except ?? null)) continue;
     menu.open = false;
     if (!except) menu.querySelector("summary").focus();
   }
 }
 document.addEventListener("click", ({ target }) => closeMenus(target));
+document.addEventListener("keyup", ({ key, target }) => key === "Tab" && !target.closest("dialog") && closeMenus(target));
 document.addEventListener("keydown", ({ key }) => key === "Escape" && !document.querySelector("dialog[open]") && closeMenus());

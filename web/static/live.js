@@ -46,9 +46,6 @@ if (document.getElementById("live")) {
     }, typingPause);
   });
 
-  // The server does not know which menu is open.
-  htmx.config.morphIgnore.push("open");
-
   /** @param {boolean} value whether an action is on its way. An update could reload the page under it. */
   const setLeaving = (value) => {
     leaving = value;

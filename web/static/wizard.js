@@ -52,8 +52,5 @@
     save.click();
   });
 
-  // What someone has unfolded stays unfolded.
-  htmx.config.morphIgnore.push("open");
-
   showDrawnState();
 }
