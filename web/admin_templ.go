@@ -102,7 +102,7 @@ func OrganizationsPage(frame Frame, list OrganizationList) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if list.ClosesLoopback {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, " data-confirm=\"Close connections to localhost?\" data-detail=\"Jobs that use them stop until Tailrace is restarted with --allow-loopback. An organization cannot be deleted.\"")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, " data-confirm=\"Close connections to localhost?\" data-detail=\"Jobs that use them stop until the operator allows them again. An organization cannot be deleted.\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -3,6 +3,7 @@ package web
 import (
 	"fmt"
 	"math"
+	"net/http"
 	"strconv"
 	"time"
 
@@ -71,10 +72,31 @@ func retainedWAL(slot *report.Slot) string {
 }
 
 func relative(moment *time.Time) string {
-	if moment == nil {
+	switch {
+	case moment == nil:
 		return "never"
+	case time.Since(*moment).Abs() < time.Minute:
+		return "just now"
+	case time.Until(*moment) > 36*time.Hour:
+		// Rounded, or what was just made to last 7 days would have 6 left.
+		return "in " + plural(int(math.Round(time.Until(*moment).Hours()/24)), "day")
 	}
 	return humanize.Time(*moment)
+}
+
+// problemTitle says in a person's words what the status says in HTTP's.
+func problemTitle(problem *report.Problem) string {
+	switch status := problem.Status; {
+	case status == http.StatusNotFound:
+		return "Not found"
+	case status == http.StatusGone:
+		return "This link no longer works"
+	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+		return "Not allowed"
+	case status >= http.StatusInternalServerError:
+		return "Something went wrong"
+	}
+	return "That did not work"
 }
 
 func shellSetup(serverURL, token string) string {

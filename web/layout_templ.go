@@ -523,7 +523,7 @@ func ProblemPage(problem *report.Problem) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = solo(problem.Title).Render(templ.WithChildren(ctx, templ_7745c5c3_Var23), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = solo(problemTitle(problem)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var23), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -58,6 +58,7 @@ func TestPeopleAndOrganizationsInTheBrowser(t *testing.T) {
 	visit("/admin/audit", "instance-log")
 	visit("/jobs/absent", "not-found")
 	visit("/sign-in/reset/spent", "link-gone")
+	b.AwaitText(`h1`, "This link no longer works")
 
 	provider.SignsIn("lead@example.com", nil)
 	visit(toDefault, "invitation")

@@ -23,8 +23,9 @@ func firstStart(t *testing.T, sourceSQL string) wizard {
 	s.Start(t)
 	w := wizard{newBrowser(t), newJobOn(t, s, testenv.SourceDB(t), testenv.TargetDB(t))}
 	w.Source.Exec(sourceSQL)
+	w.Do(chromedp.Navigate(s.Printed(t, `http://\S+/setup/\S+`)))
+	w.CheckAccessibility("setup")
 	w.Do(
-		chromedp.Navigate(s.Printed(t, `http://\S+/setup/\S+`)),
 		chromedp.SendKeys(`input[name=email]`, adminEmail),
 		chromedp.SendKeys(`input[name=password]`, s.Password),
 		chromedp.Click(`form button`))

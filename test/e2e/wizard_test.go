@@ -33,6 +33,7 @@ func TestFromFirstStartToRowsByCheckboxes(t *testing.T) {
 	w.CheckAccessibility("wizard-source")
 
 	w.next("Publication")
+	w.awaitTrue(`document.activeElement.id === "step-title"`)
 	w.click("#heartbeat-new")
 	w.click("#create-heartbeat")
 	w.settled("#heartbeat-created", "public.tailrace_heartbeat")

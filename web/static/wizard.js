@@ -52,5 +52,8 @@
     save.click();
   });
 
+  // Each step is a new page. This saves a keyboard the way past the navigation.
+  if (document.activeElement === document.body) document.getElementById("step-title").focus({ preventScroll: true });
+
   showDrawnState();
 }
