@@ -69,6 +69,8 @@ func TestFromFirstStartToRowsByCheckboxes(t *testing.T) {
 
 	w.Do(chromedp.Navigate(w.Server.URL + "/jobs/shop-to-warehouse/edit?step=tables"))
 	w.settled("#tally", "4 of 7 tables")
+	w.click(rowOf("shop.later") + " input")
+	w.settled("#tally", "3 of 7 tables")
 }
 
 // connectAfterGoingBack leaves the target's form half way, and saves it without typing the password again.
