@@ -50,16 +50,10 @@ func TestBatchesAreBoundedAndCloseOnlyBetweenTransactions(t *testing.T) {
 		go feed(ctx, q, all)
 
 		var taken []change.Position
+		var reached change.Offset
 		for _, limit := range []change.Offset{stop, noLimit} {
-			for reached := change.Offset(0); reached < min(limit, end); {
-				b, ok := q.take(limit)
-				if !ok {
-					if limit == noLimit && stop == end {
-						break
-					}
-					<-q.ready
-					continue
-				}
+			for reached < min(limit, end) {
+				b := nextBatch(q, limit)
 				size := 0
 				for _, r := range b.records {
 					taken, size = append(taken, r.Position), size+r.Size()
@@ -74,6 +68,15 @@ func TestBatchesAreBoundedAndCloseOnlyBetweenTransactions(t *testing.T) {
 		}
 		require.Equal(t, positionsBefore(all, end), taken)
 	})
+}
+
+func nextBatch(q *queue, limit change.Offset) batch {
+	for {
+		if b, ok := q.take(limit); ok {
+			return b
+		}
+		<-q.ready
+	}
 }
 
 func positionsBefore(all [][]change.Record, offset change.Offset) (positions []change.Position) {
