@@ -22,6 +22,16 @@ func TestWaitCoversWhatWasAddedJustBefore(t *testing.T) {
 	}
 }
 
+func TestChangesUnderANameThatATableHadForAMomentArrive(t *testing.T) {
+	t.Parallel()
+	j := newJob(t).startMirror(seededTable + seededLog)
+	j.Source.Exec(`ALTER TABLE t RENAME TO away; UPDATE away SET v = -v; INSERT INTO log VALUES (1)`)
+	// Unlike Wait, this does not have the job look at the catalog.
+	j.Target.Await(`SELECT count(*) = 2 FROM log`)
+	j.Source.Exec(`ALTER TABLE away RENAME TO t`)
+	j.RequireMirrored("t")
+}
+
 // migrations each change one table, @, which starts as migratedTable. Writes go on through its column n.
 var migrations = map[string]string{
 	"added":           `ALTER TABLE @ ADD c int NOT NULL DEFAULT 7; ALTER TABLE @ ALTER c SET DEFAULT 8`,

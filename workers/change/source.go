@@ -15,6 +15,8 @@ type Source interface {
 	Acknowledge(Offset)
 	// Catalog looks for changes to the tables. It returns the same pointer while there are none.
 	Catalog(ctx context.Context) (*Catalog, error)
+	// LatestCatalog is no older than any by which a record was named or left out. It does not block.
+	LatestCatalog() *Catalog
 	// Mark returns an offset beyond everything committed so far, which the stream will reach.
 	Mark(ctx context.Context) (Offset, error)
 	// Snapshot freezes the tables at an offset that the stream has not passed when the call begins.

@@ -27,33 +27,22 @@ func (p *Pipeline) pollCatalog(ctx context.Context) error {
 		case <-time.After(pause):
 		}
 		began := time.Now()
-		catalog, err := p.Source.Catalog(ctx)
-		if err != nil {
+		if _, err := p.Source.Catalog(ctx); err != nil {
 			return err
 		}
 		pause = min(max(catalogInterval, catalogDuty*time.Since(began)), slowestCatalogPoll)
-		p.polled.Store(catalog)
 		p.queue.signal()
 	}
 }
 
-func (p *Pipeline) adoptPolled(ctx context.Context) error {
-	catalog := p.polled.Swap(nil)
-	if catalog == nil {
-		return nil
-	}
-	if err := p.adopt(ctx, catalog); err != nil {
-		return err
-	}
-	return p.commit(ctx)
-}
+// adopt follows the source's latest catalog, between commits.
+func (p *Pipeline) adopt(ctx context.Context) error { return p.attach(ctx, p.followLatest()) }
 
-// adopt follows a catalog in a running pipeline.
-func (p *Pipeline) adopt(ctx context.Context, catalog *change.Catalog) error {
-	if catalog.Serial <= p.catalog.Serial {
-		return nil
+func (p *Pipeline) followLatest() (adjusted []*table) {
+	if latest := p.Source.LatestCatalog(); latest.Serial > p.catalog.Serial {
+		return p.follow(latest)
 	}
-	return p.attach(ctx, p.follow(catalog))
+	return nil
 }
 
 // follow brings the tables in line with a catalog. It returns the streaming ones whose shape changed in a way that

@@ -55,11 +55,10 @@ func (p *Pipeline) startRoundIfDue(ctx context.Context) error {
 	if !due || p.inRound || p.hold != nil {
 		return nil
 	}
-	catalog, err := p.Source.Catalog(ctx)
-	if err != nil {
+	if _, err := p.Source.Catalog(ctx); err != nil {
 		return err
 	}
-	if err := p.adopt(ctx, catalog); err != nil {
+	if err := p.adopt(ctx); err != nil {
 		return err
 	}
 	groups, err := p.regroup(ctx)

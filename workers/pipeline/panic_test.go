@@ -45,8 +45,9 @@ func (s buggySource) Stream(ctx context.Context, feed change.Feed) error {
 	return ctx.Err()
 }
 
-func (buggySource) Acknowledge(change.Offset) {}
-func (buggySource) Close()                    {}
+func (buggySource) LatestCatalog() *change.Catalog { return &change.Catalog{} }
+func (buggySource) Acknowledge(change.Offset)      {}
+func (buggySource) Close()                         {}
 
 type buggyTarget struct {
 	change.Target

@@ -44,8 +44,6 @@ type Pipeline struct {
 
 	tables  map[change.Name]*table
 	catalog *change.Catalog
-	// polled is the latest catalog, until the loop takes it.
-	polled atomic.Pointer[change.Catalog]
 	// linked has the tables that have to be copied along with each table.
 	linked map[change.Name][]change.Name
 	// waiting has the tables that need a copy, and loaded the copies that only have to catch up.
@@ -135,16 +133,21 @@ func (p *Pipeline) step(ctx context.Context) error {
 	if err := p.writeBatch(ctx); err != nil || p.midTransaction {
 		return err
 	}
+	// The batch may lack a table's records because of a catalog, so no checkpoint may pass it without that catalog.
+	adjusted := p.followLatest()
 	if err := p.catchUpCopies(ctx); err != nil {
 		return err
 	}
 	if err := p.commit(ctx); err != nil {
 		return err
 	}
-	p.serveHold(ctx)
-	if err := p.adoptPolled(ctx); err != nil {
+	if err := p.attach(ctx, adjusted); err != nil {
 		return err
 	}
+	if err := p.commit(ctx); err != nil {
+		return err
+	}
+	p.serveHold(ctx)
 	return p.startRoundIfDue(ctx)
 }
 

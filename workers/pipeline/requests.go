@@ -46,11 +46,10 @@ func (p *Pipeline) mark(ctx context.Context) (change.Offset, error) {
 	if err != nil {
 		return 0, err
 	}
-	catalog, err := p.Source.Catalog(p.life)
-	if err != nil {
+	if _, err := p.Source.Catalog(p.life); err != nil {
 		return 0, err
 	}
-	return mark, p.do(ctx, func(ctx context.Context) error { return p.adopt(ctx, catalog) })
+	return mark, p.do(ctx, p.adopt)
 }
 
 // ErrNoSuchTable says that a table is not one of the job's.

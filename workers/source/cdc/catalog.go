@@ -47,6 +47,9 @@ func (s *Source) Catalog(ctx context.Context) (*change.Catalog, error) {
 	return set.catalog, nil
 }
 
+// LatestCatalog implements change.Source.
+func (s *Source) LatestCatalog() *change.Catalog { return s.plans.Load().catalog }
+
 // plansAfter returns plans that were read after a commit.
 func (s *Source) plansAfter(ctx context.Context, commit change.Offset) (*planSet, error) {
 	s.mu.Lock()

@@ -26,6 +26,8 @@ type origin struct {
 	Labels     map[uint32]string `json:"labels,omitempty"`
 
 	revision int
+	// layout counts toward the revision, since a table can be back to an earlier one before the pipeline has looked.
+	layout string
 	// interrupted is set while the decoder drops the table's changes.
 	interrupted bool
 }
@@ -44,7 +46,7 @@ func recall(from change.Checkpoint) (memory, map[uint32]*origin, error) {
 		if table.Phase == change.Retired && origins[table.Shape.ID] != nil {
 			continue
 		}
-		recalled := &origin{revision: table.Revision}
+		recalled := &origin{revision: table.Revision, layout: table.Shape.Layout}
 		if err := json.Unmarshal(table.Origin, recalled); err != nil {
 			return remembered, nil, err
 		}
@@ -61,7 +63,7 @@ func (o *origin) succeed(earlier *origin, hidesRewrites bool) {
 	}
 	o.revision = earlier.revision
 	rewritten := o.Files != earlier.Files && (hidesRewrites || o.Definition != earlier.Definition)
-	if rewritten || earlier.interrupted || o.Coverage != earlier.Coverage || o.renamedLabel(earlier) {
+	if rewritten || earlier.interrupted || o.layout != earlier.layout || o.Coverage != earlier.Coverage || o.renamedLabel(earlier) {
 		o.revision++
 	}
 }

@@ -79,7 +79,7 @@ func (c *chooser) plan(s *schema, root *relation) *plan {
 	p.unreadable = c.checkReadable(p)
 	p.origin.Files = digest(p.leaves, func(leaf *relation) []uint32 { return []uint32{leaf.OID, leaf.File} })
 	p.origin.Definition = digest(root.columns, func(a attribute) []uint32 { return []uint32{uint32(a.Number), a.Version} })
-	p.shape.Seal()
+	p.origin.layout = p.shape.Seal().Layout
 	return p
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 // errUnpublished passes as soon as the publisher gets its locks.
-var errUnpublished = errors.New("waiting for a lock on the source, to publish the table")
+var errUnpublished = errors.New("waiting for a lock on the source, or for the next poll of its catalog, to publish the table")
 
 func (c *chooser) checkTheirPublication(s *schema, p *plan) {
 	theirs := s.publications[c.Spec.Publication]
