@@ -150,13 +150,18 @@ func TestRowSecurityThatComesLaterStopsACopyRatherThanEmptyingTheTarget(t *testi
 
 func TestSnapshotNeverSendsOnlyWhatChangesLater(t *testing.T) {
 	t.Parallel()
-	j := newJob(t).startMirror(seededTable, `source: {snapshot: never}`)
+	j := newJob(t)
+	j.Target.Exec(`CREATE TABLE t (id int PRIMARY KEY, v int GENERATED ALWAYS AS IDENTITY)`)
+	j.startMirror(seededTable+`CREATE TABLE made (id int PRIMARY KEY)`, `source: {snapshot: never}`)
 	assert.Empty(t, j.Target.Rows(`SELECT * FROM t`))
 	j.pauseReading()
 	j.Source.Exec(`INSERT INTO t VALUES (6, 6); UPDATE t SET v = 20 WHERE id = 2; DELETE FROM t WHERE id = 3`)
 	j.Run("resume")
 	j.Wait()
 	assert.Equal(t, []string{"2|20", "6|6"}, j.Target.Rows(`SELECT * FROM t ORDER BY id`))
+	j.Source.Exec(`UPDATE t SET v = 60 WHERE id = 6; INSERT INTO made VALUES (1)`)
+	j.RequireMirrored("made")
+	assert.Equal(t, []string{"2|20", "6|60"}, j.Target.Rows(`SELECT * FROM t ORDER BY id`))
 	j.Run("resync")
 	j.RequireMirrored("t")
 }

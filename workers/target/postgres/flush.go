@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"tailrace/workers/change"
 	"tailrace/workers/pgsql"
@@ -90,7 +91,10 @@ func (w *writer) insert(ctx context.Context, t *table, rows []change.Row) error 
 	if size == 0 {
 		return nil
 	}
-	if size < copyThreshold || t.upserts() {
+	if t.upserts() {
+		return w.upsert(ctx, t, rows)
+	}
+	if size < copyThreshold {
 		return w.queue(ctx, statement{sql: t.insertSQL(), params: arrays(rows, nil), table: t})
 	}
 	if err := w.send(ctx); err != nil {
@@ -106,6 +110,15 @@ func (w *writer) insert(ctx context.Context, t *table, rows []change.Row) error 
 	return t.blame(err)
 }
 
+// upsert sets identity columns afterwards, since ON CONFLICT may not.
+func (w *writer) upsert(ctx context.Context, t *table, rows []change.Row) error {
+	statements := []statement{{sql: t.insertSQL(), params: arrays(rows, nil), table: t}}
+	if fixed := without(t.always, t.key); len(fixed) > 0 {
+		statements = append(statements, statement{sql: t.updateSQL(fixed), params: arrays(rows, slices.Concat(t.key, fixed)), table: t})
+	}
+	return w.queue(ctx, statements...)
+}
+
 func (t *table) blame(err error) error {
 	if err == nil || t == nil {
 		return err
@@ -114,8 +127,9 @@ func (t *table) blame(err error) error {
 }
 
 func (t *table) lacksRows() error {
-	return &change.Fault{
-		Cause: fmt.Sprintf("The source changed a row of %s that the target does not have.", pgsql.Show(t.source)),
-		Fix:   "Check that nothing else writes the target's table, then resume the job.",
+	fix := "Check that nothing else writes the target's table, then resume the job."
+	if t.partial {
+		fix = "Resume the job, which copies the table: under snapshot: never, an update that leaves out a large value cannot add its row."
 	}
+	return &change.Fault{Cause: fmt.Sprintf("The source changed a row of %s that the target does not have.", pgsql.Show(t.source)), Fix: fix}
 }
