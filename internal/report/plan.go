@@ -31,6 +31,9 @@ type Plan struct {
 	// SourceID and TargetID identify the databases, whatever address reaches them.
 	SourceID string `json:"-"`
 	TargetID string `json:"-"`
+	// SourceKnown and TargetKnown are set if the job's checkpoint is about that source, or in that target.
+	SourceKnown bool `json:"-"`
+	TargetKnown bool `json:"-"`
 }
 
 // Failed reports whether any check stops the job from being saved.

@@ -67,8 +67,13 @@ func (d *draft) checkJob(ctx context.Context, job *draftJob) error {
 		job.Action = report.Created
 		return nil
 	}
-	job.requireSameDatabase("source", saved.SourceID, plan.SourceID)
-	job.requireSameDatabase("target", saved.TargetID, plan.TargetID)
+	// An upgrade or a restore gives a database a new identity, which the checkpoint can vouch for.
+	if !plan.SourceKnown {
+		job.requireSameDatabase("source", saved.SourceID, plan.SourceID)
+	}
+	if !plan.TargetKnown {
+		job.requireSameDatabase("target", saved.TargetID, plan.TargetID)
+	}
 	if job.given {
 		job.Action, err = actionFor(saved.Spec, resolved)
 	}
@@ -104,6 +109,7 @@ func (j *draftJob) requireSameDatabase(side, saved, found string) {
 	if found != "" && found != saved {
 		refuse(&j.Result, side+" identity",
 			fmt.Sprintf("the %s would be a different database from the one that job %q was created for", side, j.Name),
-			"Delete the job and create a new one: tailrace delete job "+j.Name)
+			"Delete the job and create a new one: tailrace delete job "+j.Name+
+				"\nIf the database was upgraded or restored at the same address, resync the job first instead.")
 	}
 }

@@ -131,3 +131,23 @@ func TestLiftingAnExclusionBringsTheColumnIn(t *testing.T) {
 	j.Apply()
 	j.RequireMirrored("users", "vault")
 }
+
+func TestExclusionsOutlastARestoreOfTheSourceFromADump(t *testing.T) {
+	t.Parallel()
+	const renames = `ALTER TABLE users RENAME ssn TO code; ALTER TABLE vault RENAME TO safe`
+	j := newJob(t).startMirror(seededTable+secretTables, exclusions)
+	j.Source.Exec(renames)
+	j.Wait()
+	j.pauseReading()
+	admin := testenv.SourceDB(t).Admin()
+	admin.Exec(`DROP DATABASE ` + j.Source.Name + ` WITH (FORCE)`)
+	admin.Exec(`CREATE DATABASE ` + j.Source.Name + ` OWNER ` + j.Source.Role)
+	renumbered := strings.NewReplacer("name text, ssn text", "ssn text, name text", "'open', 'SECRET'", "'SECRET', 'open'")
+	j.Source.Exec(seededTable + renumbered.Replace(secretTables) + ";" + renames)
+	j.Run("resume")
+	assert.Contains(t, j.TryApply(exclusions).Fails(t), "resync the job")
+	j.requireStopUntilResync("not the database")
+	j.Compare(comparison{Table: "users", Without: []string{"code", "loud"}})
+	assert.NotContains(t, dump(j.Target), "SECRET")
+	j.Apply(exclusions)
+}

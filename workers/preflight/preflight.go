@@ -69,7 +69,7 @@ func Job(ctx context.Context, dialer *dial.Dialer, input Input) (spec.Job, repor
 	job.Source = survey.Spec
 	plan := report.Plan{
 		Checks: append(survey.Checks, targetChecks...), SourceDDL: survey.DDL,
-		SourceID: survey.Database.ID, TargetID: target.DatabaseID(),
+		SourceID: survey.Database.ID, TargetID: target.DatabaseID(), SourceKnown: survey.Known, TargetKnown: checkpoint.Source != nil,
 	}
 	for _, match := range survey.Rules {
 		plan.Rules = append(plan.Rules, report.RuleMatch(match))

@@ -44,6 +44,10 @@ func newChooser(config Config, db pgsql.Database, from change.Checkpoint) (*choo
 func (c *chooser) choose(s *schema) (*planSet, error) {
 	c.serial++
 	set := &planSet{schema: s, byRelation: map[uint32]*plan{}, catalog: &change.Catalog{Serial: c.serial}}
+	if c.memory.Database != c.db.ID {
+		c.carryExclusions(s)
+		c.memory.Database = c.db.ID
+	}
 	c.rememberExclusions(s)
 	for _, root := range s.roots {
 		if !c.wants(s, root) {

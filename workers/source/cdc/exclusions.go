@@ -10,6 +10,9 @@ import (
 type exclusion struct {
 	Table   *change.Name            `json:"table,omitempty"`
 	Columns map[int]spec.ColumnName `json:"columns,omitempty"`
+	// Name and Numbers have the latest names, since a restore from a dump keeps neither OIDs nor columns' numbers.
+	Name    change.Name    `json:"name"`
+	Numbers map[string]int `json:"numbers,omitempty"`
 }
 
 // rememberExclusions covers tables that the job does not take, which a rename can bring in, and partitions, which
@@ -22,11 +25,37 @@ func (c *chooser) rememberExclusions(s *schema) {
 			own := c.stillExcluded(member)
 			own.inherit(ofRoot, root, member)
 			if own.Table != nil || len(own.Columns) > 0 {
-				exclusions[member.OID] = own
+				exclusions[member.OID] = own.named(member)
 			}
 		}
 	}
 	c.memory.Exclusions = exclusions
+}
+
+func (e *exclusion) named(r *relation) exclusion {
+	e.Name, e.Numbers = r.name(), map[string]int{}
+	for _, a := range r.columns {
+		if _, excluded := e.Columns[a.Number]; excluded {
+			e.Numbers[a.Name] = a.Number
+		}
+	}
+	return *e
+}
+
+// carryExclusions moves what was remembered of another database to the relations and columns of the same names.
+func (c *chooser) carryExclusions(s *schema) {
+	byName := map[change.Name]exclusion{}
+	for _, earlier := range c.memory.Exclusions {
+		byName[earlier.Name] = earlier
+	}
+	c.memory.Exclusions = map[uint32]exclusion{}
+	for oid, r := range s.relations {
+		earlier, columns := byName[r.name()], map[int]spec.ColumnName{}
+		for name, number := range earlier.Numbers {
+			columns[r.column(name).Number] = earlier.Columns[number]
+		}
+		c.memory.Exclusions[oid] = exclusion{Table: earlier.Table, Columns: columns}
+	}
 }
 
 // stillExcluded is what was remembered of a relation, less what the rules have since let in.

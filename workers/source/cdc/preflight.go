@@ -12,6 +12,8 @@ import (
 // Survey is what preflight finds on a source. It changes nothing there.
 type Survey struct {
 	Database pgsql.Database
+	// Known is set if the checkpoint is about this database.
+	Known bool
 	// Spec has the rules' readings fixed.
 	Spec   spec.Source
 	Checks []report.Check
@@ -67,6 +69,7 @@ func (s *Source) survey(ctx context.Context, survey *Survey, saved *spec.Source,
 	if s.chooser, err = newChooser(s.Config, survey.Database, from); err != nil {
 		return err
 	}
+	survey.Known = s.chooser.memory.Database == survey.Database.ID
 	return s.surveyTables(ctx, survey, now)
 }
 

@@ -104,7 +104,7 @@ func (s *Source) startLog(ctx context.Context, db pgsql.Database) (change.Openin
 	if err != nil {
 		return change.Opening{}, err
 	}
-	s.chooser.memory.Database, s.chooser.memory.Publications = db.ID, publications
+	s.chooser.memory.Publications = publications
 	catalog, err := s.Catalog(ctx)
 	if err != nil {
 		return change.Opening{}, err
