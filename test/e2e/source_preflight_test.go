@@ -60,7 +60,10 @@ func TestAnOwnerWhoMayNotCreateAPublicationIsGivenTheGrant(t *testing.T) {
 	t.Parallel()
 	j := newJob(t)
 	j.Source.Exec(seededTable + fmt.Sprintf(`REVOKE CREATE ON DATABASE %s FROM current_user`, j.Source.Name))
-	j.startMirror(j.requireFinding("ownership", report.Fail, "may not create a publication"))
+	j.Source.Exec(j.requireFinding("ownership", report.Fail, "may not create a publication"))
+	j.Source.Exec(`ALTER ROLE current_user SET default_transaction_read_only = on`)
+	pasteFix(j.Source.Admin(), j.requireFinding("source writes", report.Fail, "are read-only"))
+	j.Apply()
 	j.RequireMirrored("t")
 }
 

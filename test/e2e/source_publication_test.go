@@ -158,7 +158,7 @@ func TestTheFixThatPublishesAKeylessTableLeavesItWritable(t *testing.T) {
 	j.RequireMirrored("k")
 }
 
-func TestARoleNeedsOnlyTheColumnsThatAreSent(t *testing.T) {
+func TestAReadOnlyRoleNeedsOnlyTheColumnsThatAreSent(t *testing.T) {
 	t.Parallel()
 	j := newJob(t)
 	owner := j.readAsGuest()
@@ -169,6 +169,7 @@ func TestARoleNeedsOnlyTheColumnsThatAreSent(t *testing.T) {
 	}
 	owner.Exec(fmt.Sprintf(`CREATE TABLE users (id int PRIMARY KEY, pin int, name text); INSERT INTO users VALUES (1, 1234, 'a');
 		CREATE PUBLICATION pub FOR TABLE users %s; GRANT SELECT (id, name) ON users TO %s`, list, j.Source.Role))
+	owner.Admin().Exec(`ALTER ROLE ` + j.Source.Role + ` SET default_transaction_read_only = on`)
 	j.Apply(source)
 	j.Wait()
 	owner.Exec(`INSERT INTO users VALUES (2, 5678, 'b'); UPDATE users SET name = 'c' WHERE id = 1`)

@@ -75,7 +75,7 @@ func TestExistingEmptyTablesAreWrittenAsTheyAre(t *testing.T) {
 func TestUnfitTablesAreRefusedWithAFixThatWorks(t *testing.T) {
 	t.Parallel()
 	j := newJob(t)
-	tables := []string{"a_short", "b_small", "c_rounded", "d_coarse", "e_demanding", "f_unkeyed", "g_generated"}
+	tables := []string{"a_short", "b_small", "c_rounded", "d_coarse", "e_demanding", "f_unkeyed", "g_generated", "h_fragile"}
 	for _, table := range tables {
 		j.Source.Exec(`CREATE TABLE ` + table + ` (id bigint PRIMARY KEY, s varchar(10), p numeric(10,4), at timestamp);
 			INSERT INTO ` + table + ` VALUES (9007199254740993, 'abcdefghij', 1.2345, '2024-01-01 00:00:00.5')`)
@@ -84,10 +84,12 @@ func TestUnfitTablesAreRefusedWithAFixThatWorks(t *testing.T) {
 		CREATE TABLE a_short (id bigint PRIMARY KEY, s varchar(3)); CREATE TABLE b_small (id int PRIMARY KEY);
 		CREATE TABLE c_rounded (id bigint PRIMARY KEY, p numeric(10,2)); CREATE TABLE d_coarse (id bigint PRIMARY KEY, at timestamp(0));
 		CREATE TABLE e_demanding (id bigint PRIMARY KEY, own int NOT NULL); CREATE TABLE f_unkeyed (id bigint);
-		CREATE TABLE g_generated (id bigint PRIMARY KEY, p numeric(10,4) GENERATED ALWAYS AS (1) STORED)`)
+		CREATE TABLE g_generated (id bigint PRIMARY KEY, p numeric(10,4) GENERATED ALWAYS AS (1) STORED);
+		CREATE UNLOGGED TABLE h_fragile (id bigint PRIMARY KEY)`)
 	j.TryApply().Fails(t)
 	j.fixTargetAsTold("a_short.s is character varying(3)", "b_small.id is integer", "c_rounded.p is numeric(10,2)",
-		"d_coarse.at is timestamp(0)", "e_demanding.own needs a value", "f_unkeyed has no unique index", "g_generated.p is generated")
+		"d_coarse.at is timestamp(0)", "e_demanding.own needs a value", "f_unkeyed has no unique index", "g_generated.p is generated",
+		"h_fragile is unlogged")
 	j.Apply()
 	j.RequireMirrored(tables[0], tables[1:]...)
 }
@@ -102,8 +104,10 @@ func TestMissingTargetRightsAreRefusedWithAFixThatWorks(t *testing.T) {
 		REVOKE ALL ON SCHEMA public FROM PUBLIC;
 		CREATE TABLE b_theirs (id int PRIMARY KEY); CREATE TABLE c_guarded (id int PRIMARY KEY); ALTER TABLE c_guarded ENABLE ROW LEVEL SECURITY`)
 	j.Target = j.Target.NewRole("")
+	j.Target.Admin().Exec(`ALTER ROLE ` + j.Target.Role + ` SET default_transaction_read_only = on`)
 	j.TryApply().Fails(t)
 	j.fixTargetAsTold("may not keep the job's checkpoint")
+	j.fixTargetAsTold("are read-only")
 	j.fixTargetAsTold("may not create tables", "may not write", "may not write")
 	j.fixTargetAsTold("does not own it", "Row-level security")
 	j.Apply()

@@ -19,6 +19,8 @@ type Database struct {
 	Encoding  string
 	Standby   bool
 	CanCreate bool
+	// ReadOnly is the role's or the database's own choice, which Tailrace does not override.
+	ReadOnly bool
 }
 
 const oldestVersion = 14_00_00
@@ -27,7 +29,8 @@ const oldestVersion = 14_00_00
 func Describe(ctx context.Context, conn *pgx.Conn) (Database, error) {
 	rows, _ := conn.Query(ctx, `
 		SELECT system_identifier || '/' || d.oid, datname, current_user, current_setting('server_version_num')::int,
-			current_setting('server_encoding'), pg_is_in_recovery(), has_database_privilege(d.oid, 'CREATE')
+			current_setting('server_encoding'), pg_is_in_recovery(), has_database_privilege(d.oid, 'CREATE'),
+			current_setting('default_transaction_read_only')::bool
 		FROM pg_control_system(), pg_database d WHERE datname = current_database()`)
 	return pgx.CollectExactlyOneRow(rows, pgx.RowToStructByPos[Database])
 }
@@ -47,6 +50,15 @@ func (s Server) CheckServer(ctx context.Context, conn *pgx.Conn, db Database) []
 		version.Message += " The server is a standby."
 	}
 	return []report.Check{version, s.checkPooler(ctx, conn)}
+}
+
+// ReadOnlyCheck is the finding that a role which has to write starts its sessions read-only.
+func (s Server) ReadOnlyCheck(db Database, need string) report.Check {
+	return report.Check{
+		Name: s.Role + " writes", Outcome: report.Fail,
+		Message: fmt.Sprintf("The sessions of %s on the %s are read-only, and %s.", db.User, s.Role, need),
+		Fix:     fmt.Sprintf("ALTER ROLE %s IN DATABASE %s SET default_transaction_read_only = off;", Ident(db.User), Ident(db.Name)),
+	}
 }
 
 // PoolerCheck is the finding that a pooler stands between Tailrace and the server.

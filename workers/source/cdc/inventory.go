@@ -87,7 +87,7 @@ func (v *Inventory) readCatalog(ctx context.Context, conn *pgx.Conn) error {
 			v.Overview.Publications = append(v.Overview.Publications, v.describePublication(v.schema.publications[name]))
 		}
 	}
-	v.names, v.Overview.CanPublish = v.schema.columnNames(), v.db.CanCreate
+	v.names, v.Overview.CanPublish = v.schema.columnNames(), v.db.CanCreate && !v.db.ReadOnly
 	v.Overview.Heartbeats = v.heartbeatCandidates(ctx, conn)
 	return v.readSizes(ctx, conn)
 }

@@ -80,7 +80,7 @@ func (k *Keeper) Remove(ctx context.Context) error {
 		return err
 	}
 	return k.pool.Use(ctx, func(conn *pgx.Conn) error {
-		if _, err := conn.Exec(ctx, k.config.dropPublicationsSQL()); err != nil {
+		if err := k.config.dropPublications(ctx, conn); err != nil {
 			return err
 		}
 		return k.config.dropHeartbeat(ctx, conn)

@@ -106,7 +106,15 @@ func (s *Source) surveyTables(ctx context.Context, survey *Survey, now *schema) 
 		return err
 	}
 	s.checkHeartbeat(ctx, survey)
+	s.checkMayWrite(survey)
 	return nil
+}
+
+func (s *Source) checkMayWrite(survey *Survey) {
+	if _, beats := s.heartbeatTable(); survey.Database.ReadOnly && (beats || s.ownsPublications() || len(survey.DDL) > 0) {
+		survey.add(s.Server.ReadOnlyCheck(survey.Database,
+			"only a job with source.publication, no heartbeat table and no replica identity to set can do without writing"))
+	}
 }
 
 func (s *Source) checkHeartbeat(ctx context.Context, survey *Survey) {

@@ -122,9 +122,17 @@ func (c Config) createPublicationsSQL(db pgsql.Database) []string {
 
 // preparePublications runs only while there is no slot: under one, a publication may never be made again.
 func (s *Source) preparePublications(ctx context.Context, db pgsql.Database) error {
-	statements := []string{s.dropPublicationsSQL()}
-	if s.ownsPublications() {
-		statements = append(statements, s.createPublicationsSQL(db)...)
+	if err := s.dropPublications(ctx, s.conn); err != nil || !s.ownsPublications() {
+		return err
 	}
-	return pgsql.ExecAll(ctx, s.conn, statements)
+	return pgsql.ExecAll(ctx, s.conn, s.createPublicationsSQL(db))
+}
+
+// dropPublications looks first, since a read-only session is refused even a DROP that has nothing to drop.
+func (c Config) dropPublications(ctx context.Context, conn *pgx.Conn) error {
+	found, err := conn.Exec(ctx, "SELECT FROM pg_publication WHERE pubname IN ($1, $2)", c.fullPublication(), c.insertPublication())
+	if err == nil && found.RowsAffected() > 0 {
+		_, err = conn.Exec(ctx, c.dropPublicationsSQL())
+	}
+	return err
 }

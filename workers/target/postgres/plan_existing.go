@@ -18,6 +18,9 @@ func (p *plan) checkAccess() bool {
 			pgsql.Ident(p.name.Schema), p.user(), p.ident()), "%s may not write the target's table %s.", p.site.db.User, shown)
 	case p.table.RowSecurity:
 		p.refuse(fmt.Sprintf("ALTER ROLE %s BYPASSRLS;", p.user()), "Row-level security on the target's %s would hide rows.", shown)
+	case len(p.table.Unlogged) > 0:
+		p.refuse("ALTER TABLE "+strings.Join(p.table.Unlogged, " SET LOGGED; ALTER TABLE ")+" SET LOGGED;",
+			"The target's table %s is unlogged, so a crash would lose rows that the source no longer keeps changes for.", shown)
 	}
 	return p.fault == nil
 }

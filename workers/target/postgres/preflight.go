@@ -62,6 +62,9 @@ func (t *Target) peekCheckpoint(ctx context.Context) (change.Checkpoint, error) 
 
 // Preflight checks the tables after Peek, and returns the DDL that they would need.
 func (t *Target) Preflight(ctx context.Context, states []*change.TableState) (checks []report.Check, ddl []string) {
+	if t.db.ReadOnly {
+		return []report.Check{t.Server.ReadOnlyCheck(t.db, "the job has to write there")}, nil
+	}
 	site, err := t.surveySite(ctx, t.conn, states)
 	if err != nil {
 		return []report.Check{pgsql.FailedCheck(checkTables, t.Server.Explain(err))}, nil

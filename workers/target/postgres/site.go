@@ -30,6 +30,8 @@ type existing struct {
 	Owned       bool
 	Writable    bool
 	RowSecurity bool
+	// Unlogged names the table, or those of its partitions, that a crash would empty behind the checkpoint's back.
+	Unlogged []string
 	// Triggers and ForeignKeys, in either direction, act on our writes unless the session skips them.
 	Triggers    []string
 	ForeignKeys bool
@@ -99,6 +101,7 @@ const existingQuery = `
 		has_schema_privilege(n.oid, 'USAGE') AND (SELECT bool_and(has_table_privilege(c.oid, needed))
 			FROM unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) needed),
 		row_security_active(c.oid),
+		ARRAY(SELECT oid::regclass::text FROM pg_class WHERE oid = ANY(tree) AND relkind = 'r' AND relpersistence = 'u' ORDER BY 1),
 		ARRAY(SELECT DISTINCT tgname::text FROM pg_trigger WHERE tgrelid = ANY(tree) AND NOT tgisinternal AND tgenabled = 'O'),
 		EXISTS (SELECT FROM pg_trigger WHERE tgrelid = ANY(tree) AND tgconstrrelid <> 0 AND tgisinternal)
 			OR EXISTS (SELECT FROM pg_constraint WHERE conrelid = ANY(tree) AND contype = 'f'),
