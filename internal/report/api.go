@@ -90,7 +90,7 @@ type TokenRequest struct {
 }
 
 // Problem is the body of every API error, sent as application/problem+json.
-type Problem struct {
+type Problem struct { //nolint:errname // RFC 9457 gives it this name.
 	Status int    `json:"status"`
 	Title  string `json:"title"`
 	Detail string `json:"detail"`

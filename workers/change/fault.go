@@ -7,7 +7,7 @@ import (
 )
 
 // Fault is a problem that trying again will not cure. Any other error is taken to be passing.
-type Fault struct {
+type Fault struct { //nolint:errname // It is also data, in checkpoints and statuses.
 	Cause string `json:"cause"`
 	Fix   string `json:"fix,omitempty"`
 }
@@ -36,7 +36,7 @@ var ErrNeedsCopy = errors.New("the target's table has to be copied again")
 var ErrFenced = errors.New("another worker has taken the job over")
 
 // Panic is a bug in Tailrace, which stops one job rather than the process.
-type Panic struct {
+type Panic struct { //nolint:errname // It is a kind of Fault.
 	Fault
 	Stack []byte
 }
