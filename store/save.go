@@ -112,11 +112,12 @@ func (s saver) job(ctx context.Context, change JobChange) (id string, err error)
 	}
 	return change.ID, touched(s.tx.Exec(ctx, `
 		WITH saved AS (
-		         UPDATE jobs SET spec = $3, generation = generation + (spec::text <> $3::json::text)::int
+		         UPDATE jobs SET spec = $3, generation = generation + (spec::text <> $3::json::text)::int,
+		                         source_id = $4, target_id = $5
 		         WHERE org_id = $1 AND id = $2 AND desired <> 'deleted' RETURNING id),
 		     unclaimed AS (DELETE FROM table_claims WHERE job_id = (SELECT id FROM saved)),
 		     detached AS (DELETE FROM job_connections WHERE job_id = (SELECT id FROM saved))
-		SELECT FROM saved`, s.by.OrgID, change.ID, change.Spec))
+		SELECT FROM saved`, s.by.OrgID, change.ID, change.Spec, change.SourceID, change.TargetID))
 }
 
 func (s saver) attach(ctx context.Context, id string, change JobChange) error {

@@ -77,3 +77,10 @@ func TestAnEndThatDoesNotAnswerIsAStall(t *testing.T) {
 		assert.Equal(t, []any{report.Retrying, true, want}, []any{status.State, status.Stalled, status.Error})
 	}
 }
+
+func TestAStreamOrACopyThatMovesNothingIsUnresponsive(t *testing.T) {
+	brief := unresponsiveAfter - time.Second
+	assert.Nil(t, unresponsive(brief, brief))
+	assert.Equal(t, errTargetUnresponsive, unresponsive(unresponsiveAfter, 0))
+	assert.Equal(t, errCopyUnresponsive, unresponsive(0, unresponsiveAfter))
+}

@@ -1,6 +1,7 @@
 package workers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"reflect"
@@ -25,6 +26,7 @@ var (
 		Fix: "-- Check that the target is up and has disk space, and see what the job is doing there:\n" +
 			"SELECT pid, state, wait_event, query_start FROM pg_stat_activity WHERE application_name LIKE 'tailrace%';",
 	}
+	errCopyUnresponsive   = &change.Fault{Cause: "A copy has moved no row for more than 30 seconds.", Fix: errTargetUnresponsive.Fix}
 	errSourceUnresponsive = &change.Fault{
 		Cause: "The source has not answered for more than 30 seconds.", Fix: "Check that the source is up, and the network to it.",
 	}
@@ -47,10 +49,11 @@ func (s *standstill) lasted(count int64, hasWork bool, now time.Time) time.Durat
 func (r *runner) watchForStalls(ctx context.Context) error {
 	target := &pgsql.Pool{Server: r.ends.Target.Server}
 	defer target.Close()
-	var stream, load standstill
+	var stream, load, transfer standstill
 	for r.job.Desired == store.Running && sleep(ctx, time.Second) {
 		now, _ := r.observe()
 		unwritten, unloaded := idleTimes(now, &stream, &load)
+		unmoved := transfer.lasted(load.count, now.pipeline != nil && now.pipeline.Transferring(), time.Now())
 		var stall *change.Fault
 		if max(unwritten, unloaded) >= blockedAfter-time.Second {
 			limited, cancel := context.WithTimeout(ctx, blockedAfter)
@@ -59,14 +62,23 @@ func (r *runner) watchForStalls(ctx context.Context) error {
 		} else {
 			target.Close()
 		}
-		if stall == nil && unwritten >= unresponsiveAfter {
-			stall = errTargetUnresponsive
-		}
+		stall = cmp.Or(stall, unresponsive(unwritten, unmoved))
 		if !reflect.DeepEqual(stall, now.stall) {
 			r.update(func(c *condition) { c.stall = stall })
 		}
 	}
 	return nil
+}
+
+func unresponsive(unwritten, unmoved time.Duration) *change.Fault {
+	switch {
+	case unwritten >= unresponsiveAfter:
+		return errTargetUnresponsive
+	case unmoved >= unresponsiveAfter:
+		return errCopyUnresponsive
+	default:
+		return nil
+	}
 }
 
 // idleTimes counts a run that is still opening as a load, since that too can wait for the target.

@@ -165,3 +165,19 @@ func TestSnapshotNeverSendsOnlyWhatChangesLater(t *testing.T) {
 	j.Run("resync")
 	j.RequireMirrored("t")
 }
+
+func TestAnEnumLabelThatIsAddedDuringACopyArrives(t *testing.T) {
+	t.Parallel()
+	j := newJob(t)
+	const table = `CREATE TYPE mood AS ENUM ('calm'); CREATE TABLE moods (id int PRIMARY KEY, m mood);`
+	j.Source.Exec(table + `INSERT INTO moods VALUES (1, 'calm')`)
+	j.Target.Exec(table)
+	gate := j.closeGate("moods")
+	j.Apply()
+	gate.awaitWriter()
+	j.Source.Exec(`ALTER TYPE mood ADD VALUE 'keen'`)
+	j.Source.Exec(`INSERT INTO moods VALUES (2, 'keen')`)
+	gate.open()
+	j.AwaitState(report.Streaming)
+	j.RequireMirrored("moods")
+}

@@ -9,32 +9,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"tailrace/internal/dial"
 	"tailrace/workers/change"
 )
 
-// SQLSTATE codes that callers act on.
-const (
-	Deadlock              = "40P01"
-	InsufficientPrivilege = "42501"
-	LockNotAvailable      = "55P03"
-	ObjectInUse           = "55006"
-	StillDependedOn       = "2BP01"
-	ProtocolViolation     = "08P01"
-	TooManyConnections    = "53300"
-	SyntaxError           = "42601"
-	UndefinedColumn       = "42703"
-	UndefinedObject       = "42704"
-	UndefinedSchema       = "3F000"
-	UndefinedTable        = "42P01"
-	UncommittedLabel      = "55P04"
-)
-
 // passing lists the SQLSTATE classes and codes that time can cure: lost connections, deadlocks, exhausted resources,
 // restarts, locks, and a server that is read-only during a failover.
-var passing = []string{"08", "40", "53", "57", "58", "25006", "25P03", LockNotAvailable, ObjectInUse}
+var passing = []string{"08", "40", "53", "57", "58", "25006", "25P03", pgerrcode.LockNotAvailable, pgerrcode.ObjectInUse}
 
 // quotedValue is where a data exception repeats the value that it refused.
 var quotedValue = regexp.MustCompile(`(?s) ?(0x[0-9a-f]{2}.*|".*"|: .*)`)
@@ -109,7 +93,7 @@ func (s Server) fixFor(code string) string {
 		return "Correct the connection's user and password, or the server's pg_hba.conf."
 	case code == "3D000":
 		return "Correct the database's name in the connection's URL."
-	case code == InsufficientPrivilege:
+	case code == pgerrcode.InsufficientPrivilege:
 		return fmt.Sprintf("Grant the right to %s on the %s, then resume the job.", Ident(s.Config.User), s.Role)
 	default:
 		return fmt.Sprintf("Remove the cause on the %s, then resume the job.", s.Role)

@@ -66,3 +66,9 @@ func (h *History) failedBefore(name change.Name, stored, newest change.Offset) b
 	h.failures[name] = newest
 	return failed && stored <= last
 }
+
+func (h *History) forgive(name change.Name) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	delete(h.failures, name)
+}

@@ -57,8 +57,9 @@ type Pipeline struct {
 	reached, stored change.Offset
 	storedAt        time.Time
 
-	progress atomic.Pointer[progress]
-	aligning sync.Mutex
+	progress      atomic.Pointer[progress]
+	aligning      sync.Mutex
+	partsUnderWay atomic.Int32
 }
 
 // New returns a pipeline that has not started.

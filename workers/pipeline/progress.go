@@ -90,6 +90,9 @@ func (p *Pipeline) Lag() time.Duration {
 // Batches counts the batches that the loop has begun. Unlike the checkpoint, it moves within a huge transaction.
 func (p *Pipeline) Batches() int64 { return p.queue.taken.Load() }
 
+// Transferring reports whether a copy's rows should be moving, as they do not while a key is built or a merge runs.
+func (p *Pipeline) Transferring() bool { return p.partsUnderWay.Load() > 0 }
+
 // await returns once done says so of what has been committed.
 func (p *Pipeline) await(ctx context.Context, done func(*progress) (bool, error)) error {
 	for {

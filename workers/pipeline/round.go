@@ -103,6 +103,8 @@ func (r *round) copyTable(ctx context.Context, load change.Load, shape *change.S
 				return err
 			}
 			defer r.lanes.Release(1)
+			r.partsUnderWay.Add(1)
+			defer r.partsUnderWay.Add(-1)
 			return part(ctx, format, func(rows change.Rows) error { return load.Write(ctx, shape.Name, counts.counting(rows)) })
 		})
 	}

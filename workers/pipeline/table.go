@@ -90,6 +90,7 @@ func (p *Pipeline) recopy(t *table, reason string) {
 
 func (p *Pipeline) startStreaming(t *table, from change.Offset) {
 	t.copy = nil
+	p.History.forgive(t.Shape.Name)
 	p.setPhase(t, change.Streaming)
 	t.From, t.Streamed, t.setback, t.attempts = from, true, nil, 0
 }

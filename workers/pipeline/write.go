@@ -145,7 +145,11 @@ func (p *Pipeline) setAside(ctx context.Context, failure error) error {
 		return failure
 	}
 	t := p.tables[confined.Table]
-	if t.Phase == change.Streaming && !p.History.failedBefore(confined.Table, p.stored, p.newest) {
+	until := p.newest
+	if t.Phase != change.Streaming {
+		until = noLimit // Its next copy will be from a later offset.
+	}
+	if !p.History.failedBefore(confined.Table, p.stored, until) {
 		return ErrRestart
 	}
 	if err := p.Target.Abort(ctx); err != nil {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"tailrace/internal/dial"
@@ -20,7 +21,7 @@ import (
 // timeLimit keeps a server that stops answering from holding up apply.
 const timeLimit = 2 * time.Minute
 
-// unsavedID stands in for the id of a job that does not exist yet, in the names that a dry run shows.
+// unsavedID stands in for the id of a job that does not exist yet.
 const unsavedID = "00000000-0000-0000-0000-000000000000"
 
 // Connection checks that a connection can be opened.
@@ -68,7 +69,7 @@ func Job(ctx context.Context, dialer *dial.Dialer, input Input) (spec.Job, repor
 	survey := cdc.Preflight(ctx, source, saved, checkpoint)
 	job.Source = survey.Spec
 	plan := report.Plan{
-		Checks: append(survey.Checks, targetChecks...), SourceDDL: survey.DDL,
+		Checks: append(survey.Checks, targetChecks...), SourceDDL: withoutStandIn(survey.DDL),
 		SourceID: survey.Database.ID, TargetID: target.DatabaseID(), SourceKnown: survey.Known, TargetKnown: checkpoint.Source != nil,
 	}
 	for _, match := range survey.Rules {
@@ -83,6 +84,14 @@ func Job(ctx context.Context, dialer *dial.Dialer, input Input) (spec.Job, repor
 		plan.Checks = append(plan.Checks, sameDatabase(len(states) > 0))
 	}
 	return job, plan
+}
+
+func withoutStandIn(statements []string) []string {
+	standIn := strings.NewReplacer(unsavedID, "<job id>", pgsql.Tag{JobID: unsavedID}.Prefix(), "tailrace_<job id>")
+	for i, statement := range statements {
+		statements[i] = standIn.Replace(statement)
+	}
+	return statements
 }
 
 func planTables(

@@ -3,6 +3,7 @@ package cdc
 import (
 	"context"
 
+	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pglogrepl"
 
 	"tailrace/workers/change"
@@ -64,7 +65,7 @@ func (s *Source) refresh(ctx context.Context) (*planSet, error) {
 	for {
 		// Showing a generated column's expression waits for its table, which a migration can hold for long.
 		set, err := s.readPlans(ctx)
-		if pgsql.Code(err) != pgsql.LockNotAvailable {
+		if pgsql.Code(err) != pgerrcode.LockNotAvailable {
 			return set, err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5"
 
 	"tailrace/workers/change"
@@ -113,7 +114,7 @@ func (c Config) dropHeartbeat(ctx context.Context, conn *pgx.Conn) error {
 		return err
 	}
 	for _, statement := range statements {
-		if _, err := conn.Exec(ctx, statement); err != nil && pgsql.Code(err) != pgsql.StillDependedOn {
+		if _, err := conn.Exec(ctx, statement); err != nil && pgsql.Code(err) != pgerrcode.DependentObjectsStillExist {
 			return err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5"
 
 	"tailrace/workers/pgsql"
@@ -93,7 +94,7 @@ func dropSlot(ctx context.Context, conn *pgx.Conn, name string) error {
 	var err error
 	for range attempts {
 		_, err = conn.Exec(ctx, "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = $1", name)
-		if pgsql.Code(err) != pgsql.ObjectInUse {
+		if pgsql.Code(err) != pgerrcode.ObjectInUse {
 			return err
 		}
 		time.Sleep(pause)

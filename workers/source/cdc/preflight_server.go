@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pglogrepl"
 	"github.com/jackc/pgx/v5"
 
@@ -109,14 +110,14 @@ func (s *Source) checkReplicationRight(ctx context.Context, db pgsql.Database, m
 	}
 	user := pgsql.Ident(db.User)
 	switch pgsql.Code(err) {
-	case pgsql.SyntaxError, pgsql.ProtocolViolation:
+	case pgerrcode.SyntaxError, pgerrcode.ProtocolViolation:
 		return s.Server.PoolerCheck("it does not pass replication connections on")
-	case pgsql.InsufficientPrivilege:
+	case pgerrcode.InsufficientPrivilege:
 		err = &change.Fault{
 			Cause: db.User + " may not open a replication connection.",
 			Fix:   fmt.Sprintf("ALTER ROLE %s REPLICATION;\n-- On RDS: GRANT rds_replication TO %[1]s;", user),
 		}
-	case pgsql.TooManyConnections:
+	case pgerrcode.TooManyConnections:
 		err = &change.Fault{
 			Cause: "The source has no WAL sender free.",
 			Fix:   script(fmt.Sprintf("ALTER SYSTEM SET max_wal_senders = %d;", maxSenders+headroom), thenRestart),

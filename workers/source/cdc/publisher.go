@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5"
 
 	"tailrace/workers/pgsql"
@@ -119,6 +120,6 @@ func (a *amendment) locks() []string {
 // lostRace is true when the application held the table, or changed it after the catalog was read.
 func lostRace(err error) bool {
 	return slices.Contains([]string{
-		pgsql.LockNotAvailable, pgsql.Deadlock, pgsql.UndefinedTable, pgsql.UndefinedObject, pgsql.UndefinedSchema,
+		pgerrcode.LockNotAvailable, pgerrcode.DeadlockDetected, pgerrcode.UndefinedTable, pgerrcode.UndefinedObject, pgerrcode.InvalidSchemaName,
 	}, pgsql.Code(err))
 }

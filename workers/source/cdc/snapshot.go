@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pglogrepl"
 	"github.com/jackc/pgx/v5"
 
@@ -150,7 +151,7 @@ func lockAndProve(ctx context.Context, conn *pgx.Conn, p *plan) error {
 	}
 	_, err := result.Close()
 	switch pgsql.Code(err) {
-	case pgsql.UndefinedTable, pgsql.UndefinedColumn, pgsql.UndefinedSchema:
+	case pgerrcode.UndefinedTable, pgerrcode.UndefinedColumn, pgerrcode.InvalidSchemaName:
 		return errTableChanged
 	}
 	if err != nil {

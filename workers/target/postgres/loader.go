@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5"
 
 	"tailrace/workers/change"
@@ -92,7 +93,7 @@ func (p *plan) execute(ctx context.Context, tx pgx.Tx) error {
 	for _, r := range p.retypes {
 		err := pgx.BeginFunc(ctx, tx, func(savepoint pgx.Tx) error { return pgsql.ExecAll(ctx, savepoint.Conn(), []string{r.alter}) })
 		code := pgsql.Code(err)
-		if strings.HasPrefix(code, "22") || strings.HasPrefix(code, "23") || code == pgsql.UncommittedLabel {
+		if strings.HasPrefix(code, "22") || strings.HasPrefix(code, "23") || code == pgerrcode.UnsafeNewEnumValueUsage {
 			err = pgsql.ExecAll(ctx, tx.Conn(), []string{r.setAside})
 		}
 		if err != nil {

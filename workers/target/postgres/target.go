@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5"
 
 	"tailrace/internal/spec"
@@ -87,7 +88,7 @@ func (t *Target) connect(ctx context.Context) (err error) {
 		return err
 	}
 	_, err = t.conn.Exec(ctx, "SET session_replication_role = replica")
-	if pgsql.Code(err) == pgsql.InsufficientPrivilege {
+	if pgsql.Code(err) == pgerrcode.InsufficientPrivilege {
 		return nil
 	}
 	t.skipsTriggers = true
