@@ -1,4 +1,4 @@
-// Bench races Tailrace against PostgreSQL's own logical replication. docs/development.md describes the method.
+// Bench races Tailrace against PostgreSQL's own logical replication. docs/performance.md describes the method.
 package main
 
 import (
