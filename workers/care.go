@@ -3,7 +3,6 @@ package workers
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -11,15 +10,12 @@ import (
 
 	"tailrace/store"
 	"tailrace/workers/pipeline"
-	"tailrace/workers/target/postgres"
 )
 
 const (
 	careInterval      = time.Second
 	careTimeLimit     = 30 * time.Second
 	heartbeatInterval = 10 * time.Second
-	// tidyTimeLimit is how long a deletion waits for the target, where nothing is left that does harm.
-	tidyTimeLimit = 5 * time.Second
 )
 
 // chore is one way of keeping a job from hurting its source.
@@ -90,36 +86,4 @@ func (r *runner) capWAL(ctx context.Context) error {
 	r.log.Error("dropping the replication slot, which is past max_retained_wal; every table will be copied again",
 		"retained_bytes", slot.RetainedWALBytes, "max_retained_bytes", slot.MaxRetainedBytes)
 	return r.releaseSlot(ctx, notice)
-}
-
-// tearDown keeps trying until the source is rid of the job.
-func (r *runner) tearDown(ctx context.Context) error {
-	for attempts := 0; ; attempts++ {
-		err := r.removeJob(ctx)
-		if err == nil {
-			r.log.Info("the job was deleted")
-			return errForgotten
-		}
-		if errors.Is(err, store.ErrLeaseLost) {
-			return err
-		}
-		r.update(func(c *condition) { c.failure = err })
-		if !sleep(ctx, pipeline.Backoff(attempts, firstRetry, lastRetry)) {
-			return ctx.Err()
-		}
-	}
-}
-
-func (r *runner) removeJob(ctx context.Context) error {
-	onSource, cancel := context.WithTimeout(ctx, careTimeLimit)
-	defer cancel()
-	if err := r.keeper.Remove(onSource); err != nil {
-		return err
-	}
-	onTarget, cancel := context.WithTimeout(ctx, tidyTimeLimit)
-	defer cancel()
-	if err := postgres.Remove(onTarget, r.ends.Target); err != nil {
-		logFailure(r.log, "the job's checkpoint stays in its target", err)
-	}
-	return r.worker.Forget(ctx, r.job)
 }

@@ -16,6 +16,9 @@ import (
 // OwnSchema holds Tailrace's bookkeeping in a target, and is never replicated.
 const OwnSchema = "tailrace"
 
+// BeginReading opens a transaction that sees one snapshot throughout.
+const BeginReading = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+
 // Settings are run-time parameters by name.
 type Settings map[string]string
 

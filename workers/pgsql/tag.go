@@ -3,6 +3,7 @@ package pgsql
 import (
 	"context"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -39,4 +40,10 @@ func (t Tag) EndEarlierRuns(ctx context.Context, conn *pgx.Conn) error {
 			return err
 		}
 	}
+}
+
+// EndAllRuns ends the sessions of every run of the job.
+func (t Tag) EndAllRuns(ctx context.Context, conn *pgx.Conn) error {
+	t.Epoch = math.MaxInt64
+	return t.EndEarlierRuns(ctx, conn)
 }

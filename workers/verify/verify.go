@@ -18,8 +18,8 @@ const (
 	mostRanges   = 1 << 16
 	// mostKeysRead bounds the memory that listing the differences takes.
 	mostKeysRead = 200_000
-	// MostListed is how many differing keys are listed for a table.
-	MostListed = 100
+	// mostListed is how many differing keys are listed for a table.
+	mostListed = 100
 )
 
 // Table compares one table. Both sides have to stand still between calls, as snapshots do.
@@ -47,8 +47,8 @@ func Table(
 		return result, err
 	}
 	keys := differing(theirKeys, ourKeys)
-	result.More = len(keys) > MostListed || len(chosen) < len(unequal)
-	for _, key := range keys[:min(len(keys), MostListed)] {
+	result.More = len(keys) > mostListed || len(chosen) < len(unequal)
+	for _, key := range keys[:min(len(keys), mostListed)] {
 		result.Differences = append(result.Differences, report.Difference{Key: key, Kind: kind(theirKeys[key], ourKeys[key])})
 	}
 	return result, nil
@@ -87,7 +87,7 @@ func differing[K int | string](theirs, ours map[K]change.Sum) []K {
 func affordable(ranges []int, theirs, ours map[int]change.Sum) []int {
 	var keys int64
 	for i, r := range ranges {
-		if keys += max(theirs[r].Rows, ours[r].Rows); i > 0 && (keys > mostKeysRead || i > MostListed) {
+		if keys += max(theirs[r].Rows, ours[r].Rows); i > 0 && (keys > mostKeysRead || i > mostListed) {
 			return ranges[:i]
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/jackc/pgerrcode"
@@ -67,8 +66,7 @@ func (k *Keeper) Beat(ctx context.Context) error {
 // ReleaseSlot drops the slot, which frees the WAL that the source keeps for the job.
 func (k *Keeper) ReleaseSlot(ctx context.Context) error {
 	return k.pool.Use(ctx, func(conn *pgx.Conn) error {
-		everyRun := pgsql.Tag{JobID: k.config.Server.Tag.JobID, Epoch: math.MaxInt64}
-		if err := everyRun.EndEarlierRuns(ctx, conn); err != nil {
+		if err := k.config.Server.Tag.EndAllRuns(ctx, conn); err != nil {
 			return err
 		}
 		return dropSlot(ctx, conn, k.config.slotName())

@@ -74,7 +74,7 @@ func (s *Source) Present(ctx context.Context, from change.Checkpoint) (change.Sn
 	if err != nil {
 		return nil, nil, s.Server.Explain(err)
 	}
-	taken, err := s.hold(ctx, 0, []string{beginReading})
+	taken, err := s.hold(ctx, 0, []string{pgsql.BeginReading})
 	if err != nil {
 		return nil, nil, s.Server.Explain(err)
 	}
@@ -99,10 +99,8 @@ func (s *Source) hold(ctx context.Context, offset change.Offset, begin []string)
 	return taken, nil
 }
 
-const beginReading = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
-
 func importing(name string) []string {
-	return []string{beginReading, "SET TRANSACTION SNAPSHOT " + pgsql.Literal(name)}
+	return []string{pgsql.BeginReading, "SET TRANSACTION SNAPSHOT " + pgsql.Literal(name)}
 }
 
 func (s *snapshot) Offset() change.Offset { return s.offset }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"strconv"
 
 	"github.com/jackc/pgx/v5"
@@ -146,14 +145,13 @@ func Remove(ctx context.Context, config Config) error {
 	pool := pgsql.Pool{Server: config.Server}
 	defer pool.Close()
 	return pool.Use(ctx, func(conn *pgx.Conn) error {
-		everyRun := pgsql.Tag{JobID: config.Server.Tag.JobID, Epoch: math.MaxInt64}
-		if err := everyRun.EndEarlierRuns(ctx, conn); err != nil {
+		if err := config.Server.Tag.EndAllRuns(ctx, conn); err != nil {
 			return err
 		}
 		if exists, err := hasBookkeeping(ctx, conn); !exists || err != nil {
 			return err
 		}
-		if _, err := conn.Exec(ctx, "DELETE FROM tailrace.checkpoints WHERE job = $1", everyRun.JobID); err != nil {
+		if _, err := conn.Exec(ctx, "DELETE FROM tailrace.checkpoints WHERE job = $1", config.Server.Tag.JobID); err != nil {
 			return err
 		}
 		return config.dropStaging(ctx, conn)

@@ -22,7 +22,7 @@ func (t *Target) View(ctx context.Context) (change.View, error) {
 		return nil, err
 	}
 	// The first query is what fixes the snapshot.
-	if err := pgsql.ExecAll(ctx, conn, []string{"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", "SELECT", "SAVEPOINT clean"}); err != nil {
+	if err := pgsql.ExecAll(ctx, conn, []string{pgsql.BeginReading, "SELECT", "SAVEPOINT clean"}); err != nil {
 		pgsql.Close(conn)
 		return nil, t.Server.Explain(err)
 	}
